@@ -185,6 +185,8 @@ def test_how_episodes_ended_can_be_stated(load):
     text = table("ep,obs,act", "1,0,0", "2,0,0", "2,1,0")
     assert not load(text).terminated.any() and "ends='terminated'" in " ".join(load(text).notes)
     assert load(text, ends="terminated", time_limit=2).terminated.tolist() == [True, False]
+    whole = load(table("obs,act", "0,0", "1,0"), ends="terminated")
+    assert whole.terminated.all() and "cut off" not in " ".join(whole.notes)
     with pytest.raises(orl.InputError, match="this one has them"):
         load(CLEAN, ends="terminated")
 

@@ -63,7 +63,7 @@ def from_rows(
     check_columns(columns)
     split_dones(columns)
 
-    is_last = find_ends(columns, outline and outline.is_last, time_limit, notes)
+    is_last = find_ends(columns, outline and outline.is_last, time_limit, ends, notes)
     last = np.flatnonzero(is_last)
     rows, stored = last[:0], columns["observations"][:0]
     if "next_observations" in columns:

@@ -31,7 +31,11 @@ def split_dones(columns: dict[str, Array]) -> None:
 
 
 def find_ends(
-    columns: dict[str, Array], outlined: Array | None, time_limit: int | None, notes: list[str]
+    columns: dict[str, Array],
+    outlined: Array | None,
+    time_limit: int | None,
+    ends: str | None,
+    notes: list[str],
 ) -> Array:
     """Mark the last row of each episode, and note the ends that the data did not flag."""
     is_last = np.zeros(len(columns["actions"]), bool)
@@ -53,7 +57,8 @@ def find_ends(
     elif not marked:
         notes.append("No time-outs are marked. If episodes had a time limit, pass time_limit=.")
     if not is_last[-1]:
-        notes.append("The last episode has no end flag, and is kept as cut off.")
+        kind = "terminated, as ends= says" if ends == "terminated" else "cut off"
+        notes.append(f"The last episode has no end flag, and is kept as {kind}.")
         is_last[-1] = True
     return is_last
 

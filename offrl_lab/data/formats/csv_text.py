@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -26,6 +26,15 @@ WITH_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 WITH_POINT = re.compile(r"[-+]?[\d,]*\.\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
+class Layout(NamedTuple):
+    separator: str
+    header: list[str]
+    skipped: int  # rows that come before the data
+    width: int
+    decimal: str
+    thousands: str | None
+
+
 def read_csv(
     path: Path,
     columns: Choices | None = None,
@@ -37,7 +46,8 @@ def read_csv(
     if decimal not in (None, ".", ","):
         raise unknown("decimal mark", decimal, (".", ","))
     try:
-        frame = _frame(path, columns if isinstance(columns, dict) else {}, decimal)
+        layout = _layout(path, columns if isinstance(columns, dict) else {}, decimal)
+        frame = _named(path, _cells(path, layout), layout.header)
     except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
@@ -45,8 +55,8 @@ def read_csv(
     return read_frame(frame, columns, actions, **options)
 
 
-def _frame(path: Path, columns: Choices, decimal: str | None) -> pd.DataFrame:
-    """The table, indexed by the row numbers that a spreadsheet would show."""
+def _layout(path: Path, columns: Choices, decimal: str | None) -> Layout:
+    """How the file is written, judged from its first rows."""
     with path.open(encoding="utf-8-sig") as file:
         sample = file.read(SAMPLE)
     lines = sample.split("\n")[: -1 if len(sample) == SAMPLE else None][:SAMPLE_ROWS]
@@ -62,24 +72,29 @@ def _frame(path: Path, columns: Choices, decimal: str | None) -> pd.DataFrame:
         raise InputError(f"{path} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
     cells = [cell for row in rows[first:] for cell in row]
     decimal = decimal or next((both[2] for both in map(BOTH_MARKS.fullmatch, cells) if both), None)
-    mark = decimal or _decimal_mark(path, cells)
+    thousands = decimal and ",."[decimal == ","]
+    return Layout(separator, header, first, width, decimal or _decimal_mark(path, cells), thousands)
+
+
+def _cells(path: Path, layout: Layout) -> pd.DataFrame:
+    """The table, indexed by the row numbers that a spreadsheet would show."""
     with warnings.catch_warnings():
         warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop surplus cells
         frame = pd.read_csv(
             path,
-            sep=r"\s+" if separator == " " else separator,
-            names=range(width),
-            skiprows=first,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            names=range(layout.width),
+            skiprows=layout.skipped,
             index_col=False,
-            decimal=mark,
-            thousands=decimal and ",."[decimal == ","],
+            decimal=layout.decimal,
+            thousands=layout.thousands,
             skipinitialspace=True,
             skip_blank_lines=False,
             low_memory=False,
             encoding="utf-8-sig",
         )
-    frame.index += first + 1
-    for at in frame.select_dtypes(exclude=["number", "bool"]) if mark == "," else ():
+    frame.index += layout.skipped + 1
+    for at in frame.select_dtypes(exclude=["number", "bool"]) if layout.decimal == "," else ():
         # So that only the cell that made this a column of text is reported.
         frame[at] = frame[at].replace(
             r"^\s*([-+]?\d*),(\d+([eE][-+]?\d+)?)\s*$", r"\1.\2", regex=True
@@ -87,6 +102,12 @@ def _frame(path: Path, columns: Choices, decimal: str | None) -> pd.DataFrame:
     for number, last in frame.dropna(how="all").tail(1).iterrows():
         if any(plain(cell) in ("total", "totals", "grand_total", "sum") for cell in last):
             raise InputError(f"Row {number} of {path} is a total, and not a step. Remove it.")
+    return frame
+
+
+def _named(path: Path, frame: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    """Name the columns, and drop those that have neither a name nor a value."""
+    width = frame.shape[1]
     names = [header[at] if header[at:] and header[at] else str(at) for at in range(width)]
     blank = [at for at in range(width) if names[at] == str(at) and frame[at].isna().all()]
     surplus = [at for at in range(len(header), width) if header and at not in blank]
