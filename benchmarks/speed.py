@@ -10,18 +10,14 @@ call of the public training function, set-up included. Run nothing else meanwhil
 
 import argparse
 import functools
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import gymnasium as gym
-import numpy as np
 import torch
+from peer import d3rlpy_on
 
 import offrl_lab as orl
 
@@ -45,42 +41,26 @@ def timed(call: Callable[[], object]) -> float:
 def main(peer_python: str, rounds: int, precisions: list[str], cases: list[str]) -> None:
     torch.set_num_threads(1)
     data, cheetah = orl.load("hopper-medium"), orl.load("halfcheetah-random", size=2000)
-    with tempfile.TemporaryDirectory() as folder:
-        file, last = Path(folder) / "data.npz", np.isin(np.arange(data.n_steps), data.ends - 1)
-        steps = data.transitions()
-        arrays = {name: getattr(steps, name) for name in ("observations", "actions", "rewards")}
-        np.savez(file, **arrays, terminals=steps.terminals, timeouts=last & ~steps.terminals)
-        command = [peer_python, str(Path(__file__).with_name("speed_d3rlpy.py")), str(file)]
-        env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, text=True, env=env, **pipes) as peer:
+    with d3rlpy_on(peer_python, data) as ask:
 
-            def ask(request: str) -> float:
-                print(request, file=peer.stdin, flush=True)
-                return float(peer.stdout.readline())
+        def train(name: str, precision: str, updates: int, data: orl.Dataset = data) -> orl.Agent:
+            options = {"preset": "paper", "device": "cpu", "progress": False} | CASES[name][1]
+            return orl.train(name, data, steps=updates, precision=precision, **options)
 
-            def train(
-                name: str, precision: str, updates: int, data: orl.Dataset = data
-            ) -> orl.Agent:
-                options = {"preset": "paper", "device": "cpu", "progress": False} | CASES[name][1]
-                return orl.train(name, data, steps=updates, precision=precision, **options)
-
-            print(
-                "| Case | Precision | d3rlpy | offrl_lab | Ratio (range) |\n|---|---|--:|--:|--:|"
+        print("| Case | Precision | d3rlpy | offrl_lab | Ratio (range) |\n|---|---|--:|--:|--:|")
+        for name in (name for name in CASES if name in cases):
+            count = CASES[name][0]
+            for precision in precisions:
+                ours = functools.partial(train, name, precision, count)
+                theirs = functools.partial(ask, f"{name} {count}")
+                report(name, precision, count, theirs, ours, rounds)
+        if "evaluate" in cases:
+            make = functools.partial(gym.make, "HalfCheetah-v5", EPISODE_STEPS)
+            ours = functools.partial(
+                orl.evaluate, train("dt", "fp32", 1, cheetah), EPISODES, env=make
             )
-            for name in (name for name in CASES if name in cases):
-                count = CASES[name][0]
-                for precision in precisions:
-                    ours = functools.partial(train, name, precision, count)
-                    theirs = functools.partial(ask, f"{name} {count}")
-                    report(name, precision, count, theirs, ours, rounds)
-            if "evaluate" in cases:
-                make = functools.partial(gym.make, "HalfCheetah-v5", EPISODE_STEPS)
-                ours = functools.partial(
-                    orl.evaluate, train("dt", "fp32", 1, cheetah), EPISODES, env=make
-                )
-                theirs = functools.partial(ask, f"evaluate {EPISODES} {EPISODE_STEPS}")
-                report("dt evaluation", "fp32", EPISODES * EPISODE_STEPS, theirs, ours, rounds)
+            theirs = functools.partial(ask, f"evaluate {EPISODES} {EPISODE_STEPS}")
+            report("dt evaluation", "fp32", EPISODES * EPISODE_STEPS, theirs, ours, rounds)
 
 
 def report(

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from offrl_lab.experiments.grid import Change, Grid
     from offrl_lab.experiments.published import published
     from offrl_lab.experiments.runner import run
-    from offrl_lab.experiments.store import results
+    from offrl_lab.experiments.store import curves, results
     from offrl_lab.experiments.verdicts import claims
     from offrl_lab.tasks.channel import FrameDrop
     from offrl_lab.training.agent import Agent
@@ -46,6 +46,7 @@ _HOMES = {
     "Report": "evaluation.evaluate",
     "check": "classroom.checks",
     "claims": "experiments.verdicts",
+    "curves": "experiments.store",
     "datasets": "catalog.load",
     "estimate": "evaluation.fqe",
     "evaluate": "evaluation.evaluate",

@@ -90,21 +90,23 @@ def test_the_numpy_behaviour_is_the_policy_that_was_trained():
     (weights,) = RECIPES["hopper-medium"].checkpoints()
     net = mlp(11, (128, 128), 6)
     net.load_state_dict({name: torch.tensor(w) for name, w in weights.items() if "." in name})
-    state = orl.load("hopper-medium", size=4_000).observations[50]
+    data = orl.load("hopper-medium", size=4_000)
+    state = data.observations[50]
     policy = SquashedGaussian.from_output(
         net(torch.tensor((state - weights["mean"]) / weights["std"]))
     )
     torch.manual_seed(0)
     theirs = policy.sample(20_000)[0].detach().numpy()
-    ours = Behaviour(weights, 3, np.random.default_rng(0)).act(np.tile(state, (20_000, 1)), None)
+    behaviour = Behaviour(weights, data.spaces, np.random.default_rng(0))
+    ours = behaviour.act(np.tile(state, (20_000, 1)), None)
     np.testing.assert_allclose(ours.mean(0), theirs.mean(0), atol=0.02)
     np.testing.assert_allclose(ours.std(0), theirs.std(0), atol=0.02)
 
 
 def test_behaviour_training_resumes_where_it_stopped(tmp_path, monkeypatch):
     small = ActorCriticConfig(actor_hidden=(8, 8), critic_hidden=(8,), batch_size=8)
-    monkeypatch.setitem(train_behaviour.CONFIGS, "hopper", small)
-    monkeypatch.setattr(train_behaviour, "CHECKPOINT_EVERY", 40)
+    learner = train_behaviour.LEARNERS["hopper"]._replace(config=small, checkpoint_every=40)
+    monkeypatch.setitem(train_behaviour.LEARNERS, "hopper", learner)
     monkeypatch.setattr(online, "RANDOM_STEPS", 20)
     train_behaviour.train_behaviour("hopper", tmp_path, 80)
     before = load_file(tmp_path / "state.safetensors")

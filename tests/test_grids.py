@@ -59,7 +59,9 @@ def test_the_frame_dropping_methods_get_one_network_and_budget(preset):
 def test_a_level_can_bring_in_another_dataset():
     levels = {"added": {"halves": orl.Change(("add", "maze-halves", 0.1))}}
     (cell,) = orl.Grid("joined", ["maze-mixed"], ["bc"], levels).cells()
-    assert prepare(cell).n_steps == pytest.approx(1.1 * orl.load("maze-mixed").n_steps, rel=0.02)
+    assert prepare(cell, 0)[0].n_steps == pytest.approx(
+        1.1 * orl.load("maze-mixed").n_steps, rel=0.02
+    )
     assert "maze-halves@" in str(cell.identity)  # so a change to that recipe stales the row
 
 

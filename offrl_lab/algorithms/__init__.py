@@ -25,7 +25,7 @@ BUILT_IN = {
     "ondefog": Entry("ondefog.OnDeFog", None, 1),
     "cql": Entry("cql.CQL", "discrete_cql.DiscreteCQL", 1),
     "td3bc": Entry("td3bc.TD3BC", None, 2),
-    "iql": Entry("iql.IQL", None, 2),
+    "iql": Entry("iql.IQL", None, 3),
     "fisher_brc": Entry("fisher_brc.FisherBRC", None, 1),
     "sac": Entry("sac.SAC", None, 1),
 }

@@ -19,6 +19,8 @@ class Algorithm(nn.Module):
 
     Config: ClassVar[type[Settings]]
     presets: ClassVar[dict[str, dict[str, Any]]] = {}  # changes from the defaults, `quick`
+    # For algorithms that read images: further changes, by the family of images and the preset.
+    image_presets: ClassVar[dict[tuple[str, str], dict[str, Any]] | None] = None
     batches: Literal["pairs", "steps", "windows"] = "steps"  # what `update` is given
     reads_rewards = True
     context = 1  # steps in a window

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from offrl_lab.algorithms.base import Algorithm, Metrics
 from offrl_lab.algorithms.settings import (
@@ -21,7 +21,9 @@ from offrl_lab.algorithms.settings import (
     Weight,
 )
 from offrl_lab.data.batches import Pairs, Shapes, Windows
+from offrl_lab.errors import InputError
 from offrl_lab.nets.heads import HeadName, make_head
+from offrl_lab.nets.images import reader
 from offrl_lab.nets.mlp import mlp
 from offrl_lab.nets.optimiser import Optimiser
 
@@ -33,7 +35,7 @@ class BCConfig(Settings):
     schedule: Schedule = "cosine"
     hidden: Layers = (256, 256)
     rate: Positive = 4e-3
-    head: HeadName = "deterministic"  # discrete actions always get a categorical head
+    head: HeadName = "deterministic"  # discrete actions get the likeliest, unless "sampled"
     components: Depth = 5  # Gaussians in the mixture head
     dropout: Dropout = 0.0
     weight_decay: Weight = 0.0
@@ -58,16 +60,28 @@ class BC(Algorithm):
             schedule="constant",
         ),
     }
+    image_presets: ClassVar = {
+        ("boards", "quick"): dict(hidden=(128,), batch_size=128, rate=3e-3),
+        ("screens", "quick"): dict(
+            hidden=(128,), steps=3_000, batch_size=32, rate=1e-3, head="sampled"
+        ),
+    }
 
     def __init__(self, config: BCConfig, shapes: Shapes) -> None:
         super().__init__(config, shapes)
         self.context = config.context
         self.batches = "pairs" if config.context == 1 else "windows"
         self.head = make_head(config.head, shapes, config.components)
-        inputs = config.context * shapes.observations
-        self.net = mlp(inputs, config.hidden, self.head.outputs, dropout=config.dropout)
-        self.head.start(self.net[-1])
+        if shapes.image and config.context > 1:
+            raise InputError("BC stacks vectors only. For a context of images, use bc_transformer.")
+        self.net = reader(shapes, self.layers)
         self.optimiser = Optimiser(self.parameters(), config.rate, weight_decay=config.weight_decay)
+
+    def layers(self, inputs: int) -> nn.Module:
+        config = self.config
+        net = mlp(config.context * inputs, config.hidden, self.head.outputs, dropout=config.dropout)
+        self.head.start(net[-1])
+        return net
 
     def loss(self, batch: Pairs) -> Tensor:
         """How far the network's actions are from the logged ones. Rewards play no part."""

@@ -25,11 +25,26 @@ from offrl_lab.algorithms.settings import (
 from offrl_lab.data.batches import Shapes, Windows
 from offrl_lab.data.dataset import Dataset
 from offrl_lab.nets.heads import HeadName, make_head
+from offrl_lab.nets.images import reader
 from offrl_lab.nets.optimiser import Lamb, Optimiser
 from offrl_lab.nets.transformer import Transformer
 
 MAX_HORIZON = 30_000
 Horizon = Annotated[Count, Field(le=MAX_HORIZON)] | None
+PUBLISHED_FOR_GAMES = dict(
+    steps=156_250,  # five passes over 500,000 steps
+    batch_size=16,
+    context=30,
+    layers=6,
+    heads=8,
+    horizon=None,
+    head="sampled",
+    rate=6e-4,
+    weight_decay=0.1,
+    clip=1.0,
+    warmup=1e-4,
+    schedule="cosine",
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,7 @@ class TransformerConfig(Settings):
     rate: Positive = 5e-3
     weight_decay: Weight = 1e-4
     clip: Positive | None = 0.25  # the largest gradient norm
-    head: HeadName = "deterministic"  # discrete actions always get a categorical head
+    head: HeadName = "deterministic"  # discrete actions get the likeliest, unless "sampled"
     components: Depth = 5  # Gaussians in the mixture head
     # Timesteps with an embedding of their own; later ones share the last. So with 1 the model is
     # not told the time, and with None there is an embedding for every timestep in the data.
@@ -81,13 +96,21 @@ class BCTransformer(Algorithm):
             normalise=False,
         )
     }
+    image_presets: ClassVar = {
+        ("boards", "quick"): dict(steps=3_000, rate=3e-3),
+        ("screens", "quick"): dict(
+            steps=3_000, batch_size=32, context=1, rate=1e-3, head="sampled"
+        ),
+        ("boards", "paper"): PUBLISHED_FOR_GAMES,
+        ("screens", "paper"): PUBLISHED_FOR_GAMES,
+    }
 
     def __init__(self, config: TransformerConfig, shapes: Shapes) -> None:
         super().__init__(config, shapes)
         self.context, width = config.context, config.width
         self.head = make_head(config.head, shapes, config.components)
         self.embed_time = nn.Embedding(config.horizon or 1_000, width)
-        self.embed_state = nn.Linear(shapes.observations, width)
+        self.embed_state = reader(shapes, lambda inputs: nn.Linear(inputs, width))
         self.embed_action = (nn.Embedding if shapes.discrete else nn.Linear)(shapes.actions, width)
         self.transformer = Transformer(width, config.layers, config.heads, config.dropout)
         self.predict = nn.Linear(width, self.head.outputs)

@@ -11,6 +11,7 @@ from offrl_lab.algorithms.base import Algorithm, Metrics, td_target
 from offrl_lab.algorithms.settings import Count, Layers, Positive, Schedule, Settings, Share, Weight
 from offrl_lab.data.batches import Shapes, Steps, Windows
 from offrl_lab.nets.critics import Target
+from offrl_lab.nets.images import reader
 from offrl_lab.nets.mlp import mlp
 from offrl_lab.nets.optimiser import Optimiser
 
@@ -43,12 +44,15 @@ class DiscreteCQL(Algorithm):
             target_every=8_000,
         )
     }
+    image_presets: ClassVar = {
+        ("boards", "quick"): dict(critic_hidden=(128,), batch_size=64),
+        ("screens", "quick"): dict(critic_hidden=(128,), batch_size=32, steps=3_000),
+    }
 
     def __init__(self, config: DiscreteCQLConfig, shapes: Shapes) -> None:
         super().__init__(config, shapes)
-        self.critic = mlp(
-            shapes.observations, config.critic_hidden, shapes.actions, layer_norm=config.layer_norm
-        )
+        hidden, norm = config.critic_hidden, config.layer_norm
+        self.critic = reader(shapes, lambda n: mlp(n, hidden, shapes.actions, layer_norm=norm))
         self.target = Target(self.critic)
         self.optimiser = Optimiser(self.critic.parameters(), config.critic_rate)
 

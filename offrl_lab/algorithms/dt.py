@@ -37,6 +37,10 @@ class DecisionTransformer(BCTransformer):
             horizon=1_000,
         )
     }
+    image_presets: ClassVar = {
+        key: changes | {"return_scale": None}
+        for key, changes in BCTransformer.image_presets.items()
+    }
 
     def __init__(self, config: DTConfig, shapes: Shapes) -> None:
         super().__init__(config, shapes)

@@ -19,12 +19,13 @@ from offrl_lab.nets.optimiser import Optimiser
 
 @dataclass(frozen=True)
 class IQLConfig(ActorCriticConfig):
-    steps: Count = 15_000
+    steps: Count = 13_000
     schedule: Schedule = "cosine"
     actor_rate: Positive = 3e-3
+    tau: Share = 0.05
     expectile: Share = 0.7  # 0.5 values the average logged action, and 1 the best
-    beta: Weight = 3.0  # how sharply the actor prefers good actions. At 0 it clones them all
-    max_weight: Positive = 100.0
+    beta: Weight = 1.5  # how sharply the actor prefers good actions. At 0 it clones them all
+    max_weight: Positive = 20.0
     reward_scale: Positive | None = None  # None: makes the data's returns span 1,000
 
 
@@ -32,7 +33,7 @@ class IQL(ActorCritic):
     Config = IQLConfig
     config: IQLConfig
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "paper": ActorCritic.PUBLISHED | {"normalise": False}
+        "paper": ActorCritic.PUBLISHED | dict(normalise=False, beta=3.0, max_weight=100.0)
     }
 
     def __init__(self, config: IQLConfig, shapes: Shapes) -> None:

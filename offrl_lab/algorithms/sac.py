@@ -50,3 +50,6 @@ class SAC(ActorCritic):
 
     def act(self, history: Windows) -> Tensor:
         return self.policy(history.observations[:, -1]).mode()
+
+    def explore(self, history: Windows) -> Tensor:
+        return self.policy(history.observations[:, -1]).sample()[0]

@@ -1,27 +1,63 @@
-"""The behaviour policies: SAC checkpoints that run in NumPy, so making data needs no PyTorch."""
+"""The behaviour policies: shipped checkpoints of online runs, and how they play."""
 
-from collections.abc import Callable, Mapping
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 
-from offrl_lab.data.dataset import Episode
-from offrl_lab.data.spaces import Array
-from offrl_lab.evaluation.rollouts import MAX_BATCH, collect, play
+from offrl_lab.data.dataset import Dataset, Episode
+from offrl_lab.data.spaces import Array, Spaces
+from offrl_lab.evaluation.rollouts import MAX_BATCH, Actor, as_dataset, collect, play
+from offrl_lab.progress import progress_bar
+from offrl_lab.tasks.games import MINATAR
 from offrl_lab.tasks.task import Simulators
 
+POLICIES = Path(__file__).with_name("policies")
+TRAINED_ON = {
+    "hopper": "Hopper-v5",
+    "walker2d": "Walker2d-v5",
+    "halfcheetah": "HalfCheetah-v5",
+    **{f"minatar-{game}": task for game, task in MINATAR.items()},
+}
 LOG_STD_RANGE = (-5.0, 2.0)  # as in training
+Weights = Mapping[str, Array]
+
+
+def checkpoints(run: str, *roles: str) -> list[dict[str, Array]]:
+    """The weights that a run shipped in these roles. Step 0 has none, and acts at random."""
+    with safe_open(POLICIES / f"{run}.safetensors", "numpy") as file:
+        steps, keys = json.loads(file.metadata()["roles"]) | {"random": [0]}, file.keys()
+        return [
+            {k.partition("/")[2]: file.get_tensor(k) for k in keys if k.startswith(f"{step}/")}
+            for role in roles
+            for step in steps[role]
+        ]
+
+
+def fingerprint(label: str, policies: Sequence[Weights]) -> str:
+    digest = hashlib.sha256(label.encode())
+    for weights in policies:
+        digest.update(b"|".join(weights[name].tobytes() for name in sorted(weights)))
+    return digest.hexdigest()[:12]
 
 
 class Behaviour:
-    """Samples actions as SAC did while it explored. With no weights, it acts at random."""
+    """Samples actions as SAC did while it explored. With no weights, it acts at random.
 
-    def __init__(
-        self, weights: Mapping[str, Array] | None, actions: int, rng: np.random.Generator
-    ) -> None:
-        self.actions, self.rng = actions, rng
-        self.weights = {name: w.astype(np.float32) for name, w in (weights or {}).items()}
+    It runs in NumPy, so that making data does not wait for PyTorch.
+    """
+
+    def __init__(self, weights: Weights, spaces: Spaces, rng: np.random.Generator) -> None:
+        self.spaces, self.actions, self.rng = spaces, spaces.sizes[1], rng
+        self.weights = {name: w.astype(np.float32) for name, w in weights.items()}
 
     def act(self, observations: Array, rewards: Array, dropped: Array | None = None) -> Array:
+        return self.spaces.from_unit(self.sample(observations))
+
+    def sample(self, observations: Array) -> Array:
         shape, w = (len(observations), self.actions), self.weights
         if not w:
             return self.rng.uniform(-1, 1, shape).astype(np.float32)
@@ -38,13 +74,20 @@ class Behaviour:
 
 def roll_out(
     simulators: Simulators,
-    weights: Mapping[str, Array] | None,
+    weights: Weights,
     steps: int,
     rng: np.random.Generator,
     advance: Callable[[int], object] = lambda steps: None,
 ) -> list[Episode]:
     """Whole episodes of one checkpoint, until they hold at least `steps` steps."""
-    behaviour = Behaviour(weights, (simulators.first.action_space.shape or (1,))[0], rng)
+    spaces = Spaces(simulators.first.observation_space, simulators.first.action_space)
+    behaviour: Actor
+    if spaces.discrete:
+        from offrl_lab.catalog.dqn import Player
+
+        behaviour = Player(weights, spaces, rng)
+    else:
+        behaviour = Behaviour(weights, spaces, rng)
     episodes: list[Episode] = []
     while steps > 0:
         # No more at once than could all run to the time limit, so the total overshoots little.
@@ -55,3 +98,17 @@ def roll_out(
         steps -= taken
         advance(taken)
     return episodes
+
+
+def log_of(name: str, run: str, policies: Sequence[Weights], steps: int, progress: bool) -> Dataset:
+    """A dataset in which each of a run's policies plays an equal share of the steps."""
+    rng = np.random.default_rng(list(name.encode()))
+    episodes: list[Episode] = []
+    with (
+        Simulators(TRAINED_ON[run]) as simulators,
+        progress_bar(f"Making {name} (once)", steps, " steps", progress) as bar,
+    ):
+        for count, weights in enumerate(policies, 1):
+            due = steps * count // len(policies) - sum(len(e.rewards) for e in episodes)
+            episodes += roll_out(simulators, weights, due, rng, bar.update)
+        return as_dataset(episodes, simulators, name)

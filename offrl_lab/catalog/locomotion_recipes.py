@@ -1,23 +1,13 @@
 """The locomotion datasets: which checkpoints of one SAC run play, for how long."""
 
-import hashlib
-import json
 from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
-from safetensors import safe_open
-
-from offrl_lab.catalog.behaviour import roll_out
-from offrl_lab.data.dataset import Dataset, Episode
+from offrl_lab.catalog.behaviour import TRAINED_ON, checkpoints, fingerprint, log_of
+from offrl_lab.data.dataset import Dataset
 from offrl_lab.data.spaces import Array
-from offrl_lab.evaluation.rollouts import as_dataset
-from offrl_lab.progress import progress_bar
-from offrl_lab.tasks.task import Simulators
 
-POLICIES = Path(__file__).with_name("policies")
 REVISION = 1  # raise it when the same checkpoints would give other data
-TASKS = {"hopper": "Hopper-v5", "walker2d": "Walker2d-v5", "halfcheetah": "HalfCheetah-v5"}
+TASKS = {task: TRAINED_ON[task] for task in ("hopper", "walker2d", "halfcheetah")}
 # The roles whose checkpoints share a dataset's steps equally. The ladder is the run up to medium.
 LEVELS = {
     "random": ("random",),
@@ -48,32 +38,13 @@ class LocomotionRecipe:
         return {"quick": QUICK_STEPS, "paper": paper}
 
     def checkpoints(self) -> list[dict[str, Array]]:
-        """The weights of each policy that plays. Step 0 has none, and acts at random."""
-        with safe_open(POLICIES / f"{self.task}.safetensors", "numpy") as file:
-            roles, keys = json.loads(file.metadata()["roles"]) | {"random": [0]}, file.keys()
-            return [
-                {k.partition("/")[2]: file.get_tensor(k) for k in keys if k.startswith(f"{step}/")}
-                for role in LEVELS[self.level]
-                for step in roles[role]
-            ]
+        return checkpoints(self.task, *LEVELS[self.level])
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(f"{REVISION} {self.name}".encode())
-        for weights in self.checkpoints():
-            digest.update(b"|".join(weights[name].tobytes() for name in sorted(weights)))
-        return digest.hexdigest()[:12]
+        return fingerprint(f"{REVISION} {self.name}", self.checkpoints())
 
     def make(self, steps: int, progress: bool) -> Dataset:
-        rng, checkpoints = np.random.default_rng(list(self.name.encode())), self.checkpoints()
-        episodes: list[Episode] = []
-        with (
-            Simulators(TASKS[self.task]) as simulators,
-            progress_bar(f"Making {self.name} (once)", steps, " steps", progress) as bar,
-        ):
-            for count, weights in enumerate(checkpoints, 1):
-                due = steps * count // len(checkpoints) - sum(len(e.rewards) for e in episodes)
-                episodes += roll_out(simulators, weights, due, rng, bar.update)
-            return as_dataset(episodes, simulators, self.name)
+        return log_of(self.name, self.task, self.checkpoints(), steps, progress)
 
 
 LOCOMOTION_RECIPES = tuple(LocomotionRecipe(task, level) for task in TASKS for level in LEVELS)

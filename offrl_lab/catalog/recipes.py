@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from offrl_lab.catalog.game_recipes import ATARI_RECIPES, MINATAR_RECIPES
 from offrl_lab.catalog.locomotion_recipes import LOCOMOTION_RECIPES
 from offrl_lab.catalog.maze_recipes import MAZE_RECIPES
 from offrl_lab.catalog.random_recipes import RANDOM_RECIPES
@@ -23,5 +24,11 @@ class Recipe(Protocol):
         """Whole episodes that hold at least `steps` steps, the same each time on one machine."""
 
 
-_ALL: tuple[Recipe, ...] = (*LOCOMOTION_RECIPES, *RANDOM_RECIPES, *MAZE_RECIPES)
+_ALL: tuple[Recipe, ...] = (
+    *LOCOMOTION_RECIPES,
+    *RANDOM_RECIPES,
+    *MAZE_RECIPES,
+    *MINATAR_RECIPES,
+    *ATARI_RECIPES,
+)
 RECIPES = {recipe.name: recipe for recipe in _ALL}

@@ -11,13 +11,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from offrl_lab.catalog.behaviour import roll_out
-from offrl_lab.catalog.locomotion_recipes import POLICIES, TASKS
+from offrl_lab.catalog.behaviour import POLICIES, TRAINED_ON, roll_out
 from offrl_lab.evaluation.rollouts import as_dataset
 from offrl_lab.files import atomic
 from offrl_lab.tasks.task import Simulators
-
-MAX_RUNGS = 30
 
 
 def saved_steps(folder: Path, first: int, last: int) -> list[int]:
@@ -27,19 +24,20 @@ def saved_steps(folder: Path, first: int, last: int) -> list[int]:
 
 def score(task: str, folder: Path, steps: list[int], sample: int) -> None:
     """Print what a dataset of each checkpoint would score."""
-    with Simulators(TASKS[task]) as simulators:
+    with Simulators(TRAINED_ON[task]) as simulators:
         for step in steps:
             weights, rng = load_file(folder / f"{step}.safetensors"), np.random.default_rng(step)
             facts = as_dataset(roll_out(simulators, weights, sample, rng), simulators, "").summary()
-            line = "mean {mean_score:.1f}, best {best_score:.1f}, {episodes} episodes"
+            line = "mean return {mean_return:.1f}, best {best_return:.1f}, {episodes} episodes"
+            line += "" if facts["mean_score"] is None else ", mean score {mean_score:.1f}"
             print(f"{step}: {line.format(**facts)}", flush=True)
 
 
-def ship(task: str, folder: Path, first: int, medium: int, expert: int) -> None:
+def ship(task: str, folder: Path, first: int, medium: int, expert: int, rungs: int) -> None:
     """Pack medium, expert, and an evenly spaced ladder from `first` up to medium."""
     climb = [0] * (first == 0) + saved_steps(folder, first, medium)  # step 0 acts at random
-    rungs = np.linspace(0, len(climb) - 1, min(len(climb), MAX_RUNGS)).round().astype(int)
-    roles = {"ladder": [climb[rung] for rung in rungs], "medium": [medium], "expert": [expert]}
+    chosen = np.linspace(0, len(climb) - 1, min(len(climb), rungs)).round().astype(int)
+    roles = {"ladder": [climb[rung] for rung in chosen], "medium": [medium], "expert": [expert]}
     tensors = {
         f"{step}/{name}": weights
         for step in {*roles["ladder"], medium, expert} - {0}
@@ -51,17 +49,18 @@ def ship(task: str, folder: Path, first: int, medium: int, expert: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", choices=TRAINED_ON)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--score", type=int, nargs=2, metavar=("FIRST", "LAST"))
     parser.add_argument("--sample", type=int, default=4_000, help="steps to score each on")
     parser.add_argument("--first", type=int, default=0, help="where the ladder starts")
-    parser.add_argument("--medium", type=int)
+    parser.add_argument("--rungs", type=int, default=30, help="the most that it has")
+    parser.add_argument("--medium", type=int, help="where it ends")
     parser.add_argument("--expert", type=int)
     args = parser.parse_args()
     if args.score:
         score(args.task, args.folder, saved_steps(args.folder, *args.score), args.sample)
     elif args.medium and args.expert:
-        ship(args.task, args.folder, args.first, args.medium, args.expert)
+        ship(args.task, args.folder, args.first, args.medium, args.expert, args.rungs)
     else:
         parser.error("give --score, or both --medium and --expert")

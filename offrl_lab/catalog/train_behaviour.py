@@ -1,4 +1,4 @@
-"""Train the SAC run behind a task's built-in datasets. Run it again to resume.
+"""Train the online run behind a task's built-in datasets. Run it again to resume.
 
 python -m offrl_lab.catalog.train_behaviour hopper runs/hopper --steps 600000
 """
@@ -6,17 +6,21 @@ python -m offrl_lab.catalog.train_behaviour hopper runs/hopper --steps 600000
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
 
 from offrl_lab.algorithms.actor_critic import ActorCriticConfig
-from offrl_lab.catalog.locomotion_recipes import TASKS
+from offrl_lab.algorithms.sac import SAC
+from offrl_lab.catalog import dqn
+from offrl_lab.catalog.behaviour import TRAINED_ON
 from offrl_lab.errors import InputError
 from offrl_lab.files import atomic
-from offrl_lab.training.online import OnlineRun
+from offrl_lab.tasks.games import MINATAR
+from offrl_lab.tasks.task import Task
+from offrl_lab.training.online import Learner, OnlineRun
 
-CHECKPOINT_EVERY = 5_000
 STEADY = ActorCriticConfig(
     actor_hidden=(128, 128),
     critic_hidden=(256, 256),
@@ -27,36 +31,43 @@ STEADY = ActorCriticConfig(
     actor_every=2,
 )
 RAW = replace(STEADY, normalise=False, layer_norm=False, actor_rate=7e-4, critic_rate=7e-4)
-CONFIGS = {"hopper": STEADY, "walker2d": STEADY, "halfcheetah": RAW}
+_METHODS: dict[str, tuple[Any, ...]] = {
+    "hopper": (SAC, STEADY),
+    "walker2d": (SAC, STEADY),
+    "halfcheetah": (SAC, RAW),
+    **{f"minatar-{game}": (dqn.DQN, dqn.CONFIG, 8, 50_000, 100_000) for game in MINATAR},
+}
+LEARNERS = {name: Learner(Task(TRAINED_ON[name]), *rest) for name, rest in _METHODS.items()}
 
 
 def train_behaviour(task: str, folder: Path, steps: int, seed: int = 0, rate: float = 1) -> None:
-    """Train to `steps` environment steps, leaving the actor's checkpoints in `folder`.
+    """Train to `steps` environment steps, leaving the policy's checkpoints in `folder`.
 
     `rate` multiplies the learning rates. Resuming at a low one steadies a policy that falls.
     """
-    if steps < 1 or steps % CHECKPOINT_EVERY:
-        raise InputError(f"steps must be a multiple of {CHECKPOINT_EVERY:,}; got {steps}.")
-    state = folder / "state.safetensors"
-    run = OnlineRun(TASKS[task], CONFIGS[task], seed, capacity=steps)
+    every = LEARNERS[task].checkpoint_every
+    if steps < 1 or steps % every:
+        raise InputError(f"steps must be a multiple of {every:,}; got {steps}.")
+    state, run = folder / "state.safetensors", OnlineRun(LEARNERS[task], seed, steps)
     if state.exists():
         run.restore(state)
-    for optimiser in run.sac.optimisers().values():
+    for optimiser in run.nets.optimisers().values():
         optimiser.schedule = rate
-    for step in run.advance(steps, CHECKPOINT_EVERY):
-        actor = {name: w.half() for name, w in run.sac.actor.state_dict().items()}
+    discrete = run.nets.shapes.discrete
+    for step in run.advance(steps):
+        weights = run.nets.get_submodule("critic" if discrete else "actor").state_dict()
+        scaling = {} if discrete else {"mean": run.mean, "std": run.std}
         with atomic(folder / f"{step}.safetensors") as scratch:
-            save_file(actor | {"mean": run.mean, "std": run.std}, scratch)
+            save_file({name: w.half() for name, w in weights.items()} | scaling, scratch)
         run.save(state)
-        recent = slice(step - CHECKPOINT_EVERY, step)
-        falls = int(run.buffer.terminals[recent].sum())
-        reward = run.buffer.rewards[recent].mean()
-        print(f"{step} steps: {reward:.2f} reward a step, {falls} falls", flush=True)
+        recent = torch.arange(step - every, step) % run.capacity
+        ends, reward = int(run.buffer.terminals[recent].sum()), run.buffer.rewards[recent].mean()
+        print(f"{step} steps: {reward:.3f} reward a step, {ends} terminations", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=CONFIGS)
+    parser.add_argument("task", choices=LEARNERS)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--steps", type=int, default=600_000)
     parser.add_argument("--seed", type=int, default=0)

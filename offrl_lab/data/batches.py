@@ -1,8 +1,12 @@
-"""What an algorithm sees of the data: normalised tensors, with actions in [-1, 1]."""
+"""What an algorithm sees of the data: normalised tensors or images, with actions in [-1, 1]."""
 
 from typing import NamedTuple
 
 from torch import Tensor
+
+from offrl_lab.data.spaces import Spaces
+
+LEAST_SCREEN = 36  # pixels a side. Smaller images would vanish under DQN's strides
 
 
 class Shapes(NamedTuple):
@@ -11,6 +15,18 @@ class Shapes(NamedTuple):
     observations: int
     actions: int
     discrete: bool = False
+    image: tuple[int, ...] | None = None  # channels, height and width
+
+    @classmethod
+    def of(cls, spaces: Spaces) -> "Shapes":
+        return cls(*spaces.sizes, spaces.discrete, spaces.image)
+
+    @property
+    def family(self) -> str:
+        """The kind of observation, which decides the convolutions and the presets."""
+        if self.image is None:
+            return "vectors"
+        return "screens" if min(self.image[1:]) >= LEAST_SCREEN else "boards"
 
 
 class Pairs(NamedTuple):
@@ -44,3 +60,8 @@ class Windows(NamedTuple):
     timesteps: Tensor
     mask: Tensor
     spans: Tensor
+
+    @classmethod
+    def of(cls, observations: Tensor) -> "Windows":
+        """Windows of one step, for a policy that reads nothing but the observation."""
+        return cls(observations[:, None], *[observations.new_empty(0)] * 5)

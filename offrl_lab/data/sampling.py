@@ -1,4 +1,7 @@
-"""Random batches from a dataset, which is copied to the device once and indexed there."""
+"""Random batches from a dataset, which is copied to the device once and indexed there.
+
+Images are too large to copy, so they stay where they are and go to the device a batch at a time.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -9,6 +12,7 @@ from torch import Tensor
 
 from offrl_lab.data.batches import Pairs, Steps, Windows
 from offrl_lab.data.dataset import Dataset
+from offrl_lab.data.frames import Frames
 from offrl_lab.data.spaces import Array
 from offrl_lab.errors import InputError
 
@@ -45,8 +49,10 @@ class PairSampler:
 
     def __init__(self, data: Dataset, normaliser: Normaliser, device: torch.device) -> None:
         self.device, self.n_steps = device, data.n_steps
-        rows = np.concatenate([data.observations, data.final_observations])  # finals go last
-        self.observations = self._tensor(normaliser(rows))
+        self.frames = Frames(data) if data.spaces.image else None
+        if self.frames is None:
+            rows = np.concatenate([data.observations, data.final_observations])  # finals go last
+            self.observations = self._tensor(normaliser(rows))
         self.actions = self._tensor(data.spaces.to_unit(data.actions))
 
     def _tensor(self, array: Array, dtype: torch.dtype | None = None) -> Tensor:
@@ -55,9 +61,14 @@ class PairSampler:
     def _draw(self, below: int, count: int) -> Tensor:
         return torch.randint(below, (count,), device=self.device)
 
+    def _seen(self, rows: Tensor) -> Tensor:
+        if self.frames is None:
+            return _take(self.observations, rows)
+        return torch.from_numpy(self.frames[rows.cpu().numpy()]).to(self.device)
+
     def sample(self, count: int) -> Any:
         rows = self._draw(self.n_steps, count)
-        return Pairs(self.observations.index_select(0, rows), self.actions.index_select(0, rows))
+        return Pairs(self._seen(rows), _take(self.actions, rows))
 
 
 class StepSampler(PairSampler):
@@ -80,10 +91,10 @@ class StepSampler(PairSampler):
 
     def at(self, rows: Tensor) -> Steps:
         return Steps(
-            _take(self.observations, rows),
+            self._seen(rows),
             _take(self.actions, rows),
             _take(self.rewards, rows),
-            _take(self.observations, _take(self.following, rows)),
+            self._seen(_take(self.following, rows)),
             _take(self.terminals, rows),
         )
 
@@ -112,7 +123,7 @@ class WindowSampler(PairSampler):
         spans = draw_spans(timesteps, drop_rate) if drop_rate else torch.zeros_like(now)
         seen = now - spans  # a dropped frame repeats the last one that arrived
         return Windows(
-            _take(self.observations, seen),
+            self._seen(seen),
             _take(self.actions, now),  # the agent always knows what it did
             _take(self.returns_to_go, seen),
             timesteps,

@@ -16,6 +16,7 @@ from offrl_lab.errors import InputError
 Array = NDArray[Any]
 Space = gym.Space[Any]
 MAX_CHOICES = 100_000
+STACK = 4  # grey frames that a network sees at once
 
 
 def numbers(name: str, values: Any) -> Array:
@@ -170,6 +171,14 @@ class Spaces:
         """Numbers in a stored observation, and an action's dimensions or choices."""
         return _encoded_width(self.observation), _encoded_width(self.action)
 
+    @property
+    def image(self) -> tuple[int, ...] | None:
+        """If observations are images, the channels, height and width that a network is given."""
+        if not is_image(self.observation):
+            return None
+        height, width, *channels = self.observation.shape or ()
+        return (*(channels or [STACK]), height, width)
+
     def encode_actions(self, actions: Any) -> Array:
         """Actions in the task's units: float32 rows, or one integer each."""
         if self.discrete:
@@ -201,12 +210,14 @@ class Spaces:
     def check_fits(self, env: "gym.Env[Any, Any]") -> None:
         """Refuse a simulator whose observations or actions have another size or kind."""
         other = Spaces(env.observation_space, env.action_space)
-        if (self.sizes, self.discrete) != (other.sizes, other.discrete):
+        if str(self) != str(other):
             raise InputError(f"The task has {other}, but the data had {self}.")
 
     def __str__(self) -> str:
         observations, actions = self.sizes
         kind = f"{actions} discrete actions" if self.discrete else f"actions of size {actions}"
+        if self.image:
+            return f"images of {' by '.join(map(str, self.observation.shape or ()))}, {kind}"
         return f"observations of size {observations}, {kind}"
 
     def to_json(self) -> dict[str, Any]:

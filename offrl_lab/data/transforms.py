@@ -11,7 +11,18 @@ from offrl_lab.data.dataset import EPISODE_ARRAYS, STEP_ARRAYS, Dataset
 from offrl_lab.data.spaces import Array, Spaces, action_space_of
 from offrl_lab.errors import InputError
 
-__all__ = ["add", "best", "bonus", "concat", "mix", "relabel", "sparsify", "spread", "worst"]
+__all__ = [
+    "add",
+    "best",
+    "bonus",
+    "concat",
+    "mix",
+    "relabel",
+    "sparsify",
+    "spread",
+    "subset",
+    "worst",
+]
 
 ENOUGH = 0.95  # two logs made to one size differ a little, since each keeps its last episode whole
 
@@ -43,12 +54,24 @@ def bonus(data: Dataset, amount: float | None = None) -> Dataset:
 
 def best(data: Dataset, fraction: float) -> Dataset:
     """The highest-return episodes that fit in `fraction` of the steps, and at least one."""
+    _require_returns(data, "best")
     return _first(data, np.argsort(-data.returns, kind="stable"), fraction, "best")
 
 
 def worst(data: Dataset, fraction: float) -> Dataset:
     """The lowest-return episodes that fit in `fraction` of the steps, and at least one."""
+    _require_returns(data, "worst")
     return _first(data, np.argsort(data.returns, kind="stable"), fraction, "worst")
+
+
+def subset(data: Dataset, fraction: float, seed: int = 0) -> Dataset:
+    """Episodes drawn at random that fit in `fraction` of the steps, and at least one.
+
+    With one seed, each subset holds all the smaller ones.
+    """
+    return _first(
+        data, np.random.default_rng(seed).permutation(data.n_episodes), fraction, "subset"
+    )
 
 
 def concat(first: Dataset, *others: Dataset) -> Dataset:
@@ -135,7 +158,6 @@ def relabel(data: Dataset, reward: Callable[[Array, Array, Array], ArrayLike]) -
 
 
 def _first(data: Dataset, order: Array, fraction: float, name: str) -> Dataset:
-    _require_returns(data, name)
     _check_fraction(fraction)
     budget = round(fraction * data.n_steps, 6)  # 0.29 * 100 falls just short of 29
     count = max(1, int((np.cumsum(data.lengths[order]) <= budget).sum()))

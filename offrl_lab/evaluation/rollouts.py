@@ -93,6 +93,7 @@ def play_batches(
     seeds: Sequence[int],
     target_return: float | None,
     wrap: Callable[[Env], Env] = lambda env: env,
+    explore: bool = False,
 ) -> Iterator[Iterator[Tick]]:
     """Play an episode for each seed, in as few batches as the policy and the simulator allow."""
     env, agent = simulators.first, hasattr(policy, "start")
@@ -107,7 +108,7 @@ def play_batches(
             actor = FunctionActor(env, policy, batch[0])
         elif agent:
             policy.spaces.check_fits(env)
-            actor = policy.start(len(batch), target_return)
+            actor = policy.start(len(batch), target_return, batch[0], explore)
         else:
             raise InputError(f"A policy is an agent, a function or 'random'; got {policy!r:.60}.")
         yield play(envs[: len(batch)], batch, actor)

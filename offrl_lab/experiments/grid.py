@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from offrl_lab import algorithms
+from offrl_lab.catalog.load import MINARI_ID
 from offrl_lab.catalog.recipes import RECIPES
 from offrl_lab.data import transforms
 from offrl_lab.data.dataset import Dataset
@@ -17,7 +18,8 @@ from offrl_lab.errors import InputError, unknown
 
 MEASURES = ("score", "best_score", "pretrained_score", "mean_return", "seconds")
 JUDGEMENTS = ("imitation_loss", "estimate", "estimate_low", "estimate_high", "discounted_return")
-RESERVED = ("dataset", "algorithm", "seed", "source", "preset", *MEASURES, *JUDGEMENTS)
+COSTS = ("parameters", "updates", "flops", "data_steps", "held_out_loss", "early_score")
+RESERVED = ("dataset", "algorithm", "seed", "source", "preset", *MEASURES, *JUDGEMENTS, *COSTS)
 JOINS = ("add", "concat", "mix")  # transforms whose first argument is another dataset
 
 
@@ -67,7 +69,7 @@ class Grid:
     """Every combination of a dataset, an algorithm and one level of each factor.
 
     Attributes:
-        datasets: Built-in names, or a mapping from labels to names and `Dataset` objects.
+        datasets: Built-in names and Minari ids, or a mapping from labels to those and `Dataset`s.
         algorithms: Built-in names, or a mapping from labels to names and `Algorithm` subclasses.
         factors: For each factor, its levels and the `Change` that each makes. A level may be a
             function that returns one, given a dict of the cell's labels and its "preset".
@@ -78,6 +80,8 @@ class Grid:
             have a row for each trial, and a column for each argument.
         held_out: A share of the episodes to keep from training. If it is set, each agent is also
             judged without the simulator, and results gain the columns in `JUDGEMENTS`.
+        costs: Set a tenth of the episodes aside before any transform, and give results the columns
+            in `COSTS`. It is for methods that imitate.
     """
 
     name: str
@@ -89,6 +93,7 @@ class Grid:
     adjust: Level = field(default_factory=Change)
     trials: Sequence[Mapping[str, Any]] = ()
     held_out: float = 0.0
+    costs: bool = False
 
     def __post_init__(self) -> None:
         if not self.name.replace("-", "").replace("_", "").isalnum():
@@ -152,6 +157,8 @@ class Grid:
                 identity["trials"] = list(map(dict, self.trials))
             if self.held_out:
                 identity["held_out"] = self.held_out
+            if self.costs:
+                identity["costs"] = True
             yield Cell(labels, method, data, json.loads(json.dumps(identity, default=_plain)))
 
 
@@ -179,9 +186,11 @@ def _digest(*parts: bytes) -> str:
 
 
 def _data_identity(data: str | Dataset) -> str:
-    """A built-in dataset is known by its recipe, and any other by its contents."""
+    """A built-in dataset is known by its recipe, Minari's by its id, and others by contents."""
     if isinstance(data, Dataset):
         return data.fingerprint()
+    if "/" in data and MINARI_ID.fullmatch(data):
+        return data
     if data not in RECIPES:
         raise unknown("dataset", data, RECIPES, "For your own, pass {'label': orl.load(...)}.")
     return _recipe_identity(data)

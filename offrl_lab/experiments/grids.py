@@ -5,6 +5,7 @@ from typing import Any
 from offrl_lab.catalog.locomotion_recipes import TASKS
 from offrl_lab.errors import unknown
 from offrl_lab.experiments.grid import Change, Grid, Level
+from offrl_lab.tasks.games import ATARI, MINATAR
 
 At = dict[str, Any]  # a cell's labels, and its preset
 
@@ -48,23 +49,53 @@ def like_for_like(at: At) -> Change:
     return Change(settings=settings)
 
 
+def drawn(at: At) -> Change:
+    return Change(("subset", at["fraction"])) if at["fraction"] < 1 else Change()
+
+
+def varying(setting: str, usual: int, *others: int) -> dict[int, Level]:
+    """Levels of one of DT's settings. `usual` is the quick preset's, whose runs grids share."""
+
+    def level(at: At) -> Change:
+        same = at[setting] == usual and at["preset"] == "quick"
+        return Change() if same else Change(settings={setting: at[setting]})
+
+    return dict.fromkeys(sorted((usual, *others)), level)
+
+
+def one_of(setting: str, value: int) -> Change:
+    return Change(settings={setting: value})
+
+
 NINE = at_levels("medium", "medium-replay", "medium-expert")
 SIX = at_levels("medium", "medium-replay")
 THREE_WAYS = ["bc", "dt", "cql"]
 REWARD: dict[str, Level] = {"dense": Change(), "sparse": sparse}
+BOARDS = [f"minatar-{game}-replay" for game in MINATAR]
+SCREENS = [f"atari-{game}-replay" for game in ATARI]
+FRACTIONS = dict.fromkeys((0.04, 0.2, 1.0), drawn)
+BOARD_UPDATES = 3_000  # DT's on MinAtar
+# One change at a time from DT's quick preset, which has a context of 2, one head and width 64.
+VARIANTS = {
+    "usual": Change(),
+    **{f"context {k}": one_of("context", k) for k in (1, 8, 20)},
+    **{f"heads {k}": one_of("heads", k) for k in (4, 16)},
+    **{f"width {k}": one_of("width", k) for k in (16, 256)},
+}
 FROZEN = {"freeze_share": 1 / 6}
 INDEPENDENT = [{"drop_rate": tenths / 10, "burst": None} for tenths in range(10)]
 BURSTY = [{"drop_rate": rate, "burst": 10} for rate in (0.3, 0.5, 0.7)]
 # Short runs of mixed merit, as a search over methods and settings would leave.
 SHORT = {"steps": 3_000}
+SHORT_IQL = SHORT | {"tau": 0.02, "max_weight": 100.0}
 CANDIDATES: dict[str, tuple[str, Change]] = {
     "bc": ("bc", Change(settings=SHORT)),
     "bc, barely trained": ("bc", Change(settings={"steps": 100})),
     "percent_bc": ("percent_bc", Change(settings=SHORT)),
     "td3bc": ("td3bc", Change(settings=SHORT)),
     "td3bc, alpha 25": ("td3bc", Change(settings=SHORT | {"alpha": 25})),
-    "iql": ("iql", Change(settings=SHORT)),
-    "iql, beta 0.3": ("iql", Change(settings=SHORT | {"beta": 0.3})),
+    "iql": ("iql", Change(settings=SHORT_IQL | {"beta": 3.0})),
+    "iql, beta 0.3": ("iql", Change(settings=SHORT_IQL | {"beta": 0.3})),
     "sac": ("sac", Change(settings=SHORT)),
 }
 
@@ -136,6 +167,30 @@ _ALL = (
         },
         adjust=like_for_like,
         trials=INDEPENDENT + BURSTY,
+    ),
+    # Every size of data and of model gets the same number of updates.
+    Grid(
+        "scaling",
+        [*BOARDS, *at_levels("medium-replay"), *SCREENS],
+        ["dt"],
+        {"fraction": FRACTIONS, "layers": varying("layers", 2, 1, 4, 16)},
+        costs=True,
+    ),
+    # Here updates shrink with the data, so that each step is seen equally often.
+    Grid(
+        "scaling-epochs",
+        BOARDS[:1],
+        ["dt"],
+        {"fraction": FRACTIONS},
+        adjust=lambda at: one_of("steps", round(at["fraction"] * BOARD_UPDATES)),
+        costs=True,
+    ),
+    Grid(
+        "architecture",
+        [*BOARDS, *at_levels("medium-replay")],
+        ["dt"],
+        {"variant": VARIANTS},
+        costs=True,
     ),
     Grid(
         "selection",

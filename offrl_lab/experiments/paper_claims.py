@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from offrl_lab.experiments.grids import at_levels
+from offrl_lab.experiments.grids import BOARDS, at_levels
 
-Selection = Mapping[str, Any]  # arguments for `results`
+Selection = Mapping[str, Any]  # arguments for `results`, and any "column" other than the claim's
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Measure:
 GAP = Measure("points", lambda a, b: a - b)
 GAP_OF_GAPS = Measure("points", lambda a, b, c, d: (a - b) - (c - d))
 CHANGE = Measure("%", lambda after, before: 100 * (after - before) / abs(before))
+RATIO = Measure("times", lambda a, b: a / b)
 ABOVE, BELOW, LEVEL, NO_WORSE = (0, inf), (-inf, 0), (-5, 5), (-5, inf)
 
 
@@ -60,6 +61,8 @@ BEST, WORST = DENSE | {"keep": "best"}, DENSE | {"keep": "worst"}
 HOPPER = ["hopper-medium-replay", "hopper-medium-expert"]
 RANDOM, ADDED = ["start", "tails"], {"dataset": MIXED, **DENSE}
 ALONE = {"burst": None}
+GAMES, TWO_GAMES = {"dataset": BOARDS}, {"dataset": BOARDS[::3]}
+PIXELS = {"dataset": ["atari-breakout-replay", "atari-pong-replay"], "layers": 2}
 HIGH, MIDDLE, LOW = [0.6, 0.7, 0.8, 0.9], [0.4, 0.5, 0.6], [0.0, 0.1]
 
 # fmt: off
@@ -109,6 +112,36 @@ CLAIMS = (
          _each(ADDED | {"algorithm": "bc"}, added=[RANDOM, "none"]), CHANGE, (-inf, -10)),
         ("The two ways of gathering random data give the same results.",
          _each(ADDED, added=RANDOM), GAP, LEVEL),
+    ),
+    *_claims(
+        "sequence", "4.6", "scaling",
+        ("Five times the data gives about 2.5 times the score (taken as 2 to 3; on MinAtar).",
+         _each(GAMES | {"layers": 2}, fraction=[1.0, 0.2]), RATIO, (2, 3)),
+        ("More data raises DT's score on games (on MinAtar).",
+         _each(GAMES | {"layers": 2}, fraction=[1.0, 0.04]), GAP, ABOVE),
+        ("More data raises DT's score on games (on Pong and Breakout from pixels).",
+         _each(PIXELS, fraction=[1.0, 0.04]), GAP, ABOVE),
+        ("More layers do not help, and may hurt (16 gain less than 10% on 2; on MinAtar).",
+         _each(GAMES | {"fraction": 1.0}, layers=[16, 2]), CHANGE, (-inf, 10)),
+        ("Scaling data matters more than scaling the model (on MinAtar).",
+         _each(GAMES, fraction=[1.0, 0.04, 1.0, 1.0], layers=[2, 2, 16, 1]), GAP_OF_GAPS, ABOVE),
+        ("Scaling both gains a little on scaling data alone (on MinAtar).",
+         _each(GAMES | {"fraction": 1.0}, layers=[16, 1]), GAP, ABOVE),
+        ("Larger models need less training (16 layers lead 1 within 40% of it; on MinAtar).",
+         _each(GAMES | {"fraction": 1.0, "column": "early_score"}, layers=[16, 1]), GAP, ABOVE),
+    ),
+    *_claims(
+        "sequence", "4.7", "architecture",
+        ("On locomotion, a context of more than one step does not help (it gains under 5 points).",
+         _each({"dataset": REPLAY}, variant=["context 20", "context 1"]), GAP, (-inf, 5)),
+        ("On games, a longer context helps (on MinAtar).",
+         _each(TWO_GAMES, variant=["context 20", "context 1"]), GAP, ABOVE),
+        ("On locomotion, more attention heads do not help (they gain under 5 points).",
+         _each({"dataset": REPLAY}, variant=["heads 16", "usual"]), GAP, (-inf, 5)),
+        ("On games, more attention heads help (on MinAtar).",
+         _each(TWO_GAMES, variant=["heads 16", "usual"]), GAP, ABOVE),
+        ("On games, a wider model does not help (it gains under 10%; on MinAtar).",
+         _each(TWO_GAMES, variant=["width 256", "usual"]), CHANGE, (-inf, 10)),
     ),
     *_claims(
         "td3bc", "C.1", "random-expert",

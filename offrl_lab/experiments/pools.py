@@ -14,7 +14,7 @@ from typing import Any
 
 import cloudpickle
 
-from offrl_lab.errors import InputError
+from offrl_lab.extras import import_extra
 
 Submit = Callable[[bytes], "Future[Any]"]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -63,13 +63,8 @@ def local_pool(workers: int | None) -> Iterator[Submit]:
 @contextmanager
 def dask_pool(scheduler: str) -> Iterator[Submit]:
     """Dask itself sends a lost worker's runs to another."""
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError(
-            'A scheduler needs Dask. In the checkout: pip install ".[dask]"'
-        ) from error
-    with Client(scheduler, set_as_default=False) as client:
+    distributed = import_extra("distributed", "dask", "A scheduler")
+    with distributed.Client(scheduler, set_as_default=False) as client:
         executor = client.get_executor(pure=False)
         yield lambda call: executor.submit(call_apart, call)
 

@@ -3,12 +3,12 @@
 import json
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from offrl_lab.errors import InputError
-from offrl_lab.experiments.grid import JUDGEMENTS, MEASURES, Grid
+from offrl_lab.experiments.grid import COSTS, JUDGEMENTS, MEASURES, Grid
 from offrl_lab.experiments.grids import find
 from offrl_lab.files import PathLike
 
@@ -73,18 +73,48 @@ def results(
     """
     import pandas as pd
 
-    grid, stores = find(grid).with_settings(settings), sources(folder)
+    grid = find(grid).with_settings(settings)
     tried = {name: only.pop(name) for name in grid.trial_columns() if name in only}
     grid, trials = grid.only(**only), grid.trials_with(**tried)
-    measures = MEASURES + JUDGEMENTS * bool(grid.held_out)
+    measures = MEASURES + JUDGEMENTS * bool(grid.held_out) + COSTS * grid.costs
     table = [
-        cell.labels
-        | {"seed": seed, **{name: row.get(name) for name in measures}, "source": source}
+        labels
+        | {name: row.get(name) for name in measures}
         | ({**grid.trials[trial], **row["outcomes"][trial]} if grid.trials else {})
-        for cell in grid.cells(preset)
-        for source, rows in stores.items()
-        for seed, row in sorted(rows.get(cell.key, {}).items())
+        for labels, row in _labelled(grid, preset, folder)
         for trial in trials
     ]
     columns = [*grid.axes(), *grid.trial_columns(), "seed", *measures, "source"]
     return pd.DataFrame(table, columns=columns).astype(dict.fromkeys(measures, float))
+
+
+def curves(
+    grid: str | Grid,
+    *,
+    preset: str = "quick",
+    settings: Mapping[str, Any] | None = None,
+    folder: PathLike = DEFAULT_FOLDER,
+    **only: Any,
+) -> "pd.DataFrame":
+    """A grid's learning curves, with a row for each checkpoint of each recorded run.
+
+    After the labels that `results` gives come `checkpoint` (from 1), `step`, `seconds`, the mean
+    `return` of ten episodes, and the algorithm's losses. The arguments are those of `results`.
+    """
+    import pandas as pd
+
+    grid = find(grid).with_settings(settings).only(**only)
+    table = [
+        labels | {"checkpoint": count} | dict(zip(row["curve"], point, strict=True))
+        for labels, row in _labelled(grid, preset, folder)
+        for count, point in enumerate(zip(*row["curve"].values(), strict=True), 1)
+    ]
+    return pd.DataFrame(table or {name: [] for name in (*grid.axes(), "seed", "checkpoint")})
+
+
+def _labelled(grid: Grid, preset: str, folder: PathLike) -> Iterator[tuple[dict[str, Any], Row]]:
+    stores = sources(folder)
+    for cell in grid.cells(preset):
+        for source, rows in stores.items():
+            for seed, row in sorted(rows.get(cell.key, {}).items()):
+                yield cell.labels | {"seed": seed, "source": source}, row

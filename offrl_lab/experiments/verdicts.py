@@ -52,12 +52,14 @@ def measure(claim: Claim, folder: PathLike) -> stats.Estimate:
 def _runs(claim: Claim, selection: Selection, folder: PathLike) -> dict[object, pd.Series]:
     """Each cell's score by seed, or nothing if any cell has too few. Trials are averaged."""
     grid = find(claim.grid)
-    axes = list(grid.axes())
+    axes, selection = list(grid.axes()), dict(selection)
+    column = selection.pop("column", claim.column)
     cells = list(grid.only(**{k: v for k, v in selection.items() if k in axes}).cells())
     table = results(grid, folder=folder, **selection)
+    table["best_score"] = table.best_score.fillna(table.score)  # slow simulators have only the last
     table = table.drop_duplicates([*axes, *grid.trial_columns(), "seed"], keep="last")
     scores: dict[object, pd.Series] = {
-        cell: rows.groupby("seed")[claim.column].mean() for cell, rows in table.groupby(axes)
+        cell: rows.groupby("seed")[column].mean() for cell, rows in table.groupby(axes)
     }
     enough = len(scores) == len(cells) and min(map(len, scores.values())) >= LEAST_SEEDS
     return scores if enough else {}

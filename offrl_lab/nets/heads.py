@@ -2,13 +2,15 @@
 
 from typing import Literal
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from offrl_lab.data.batches import Shapes
+from offrl_lab.errors import InputError
 from offrl_lab.nets.gaussian import LOG_STD_RANGE, SquashedGaussian, SquashedMixture
 
-HeadName = Literal["deterministic", "gaussian", "mixture"]
+HeadName = Literal["deterministic", "gaussian", "mixture", "sampled"]
 
 
 class Head:
@@ -78,10 +80,19 @@ class Categorical(Head):
         return output.argmax(-1)
 
 
+class Sampled(Categorical):
+    """It acts by drawing from its probabilities, so it cannot be stuck repeating one action."""
+
+    def act(self, output: Tensor) -> Tensor:
+        return torch.multinomial(output.float().softmax(-1), 1).squeeze(-1)
+
+
 def make_head(name: HeadName, shapes: Shapes, components: int) -> Head:
-    """The named head, or the categorical one if actions are discrete."""
+    """The named head, or a categorical one if actions are discrete."""
     if shapes.discrete:
-        return Categorical(shapes.actions)
+        return (Sampled if name == "sampled" else Categorical)(shapes.actions)
+    if name == "sampled":
+        raise InputError("head='sampled' is for discrete actions, and these are continuous.")
     if name == "gaussian":
         return Gaussian(2 * shapes.actions)
     if name == "mixture":

@@ -1,6 +1,5 @@
 """A task: how to build its simulator, and what its returns are measured against."""
 
-import importlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from offrl_lab.errors import InputError, unknown
+from offrl_lab.extras import import_extra
 
 Env = gym.Env[Any, Any]
 EnvLike = str | Env | Callable[[], Env]
@@ -27,19 +27,26 @@ class Reference(NamedTuple):
 
 
 _D4RL = "D4RL's reference returns, measured on the v2 task"
+_HUMAN = "the scale of the sequence-modelling paper's code"
 REFERENCES = {
     "Hopper": Reference(-20.272305, 3234.3, _D4RL),
     "Walker2d": Reference(1.629008, 4592.3, _D4RL),
     "HalfCheetah": Reference(-280.178953, 12135.0, _D4RL),
+    "offrl_lab/Atari-Breakout": Reference(2, 30, _HUMAN),
+    "offrl_lab/Atari-Qbert": Reference(164, 13_455, _HUMAN),
+    "offrl_lab/Atari-Seaquest": Reference(68, 42_055, _HUMAN),
+    "offrl_lab/Atari-Pong": Reference(-21, 15, _HUMAN),
     "offrl_lab/Maze": Reference(0.0, 100.0, "the rewards for the pit and for the goal"),
 }
 
-# Tasks that another package registers when imported. No file can add to this list.
+# Tasks that a module registers when imported, with the extra that it needs. No file can add one.
 PLUGINS = {
-    ("Adroit", "AntMaze", "PointMaze", "FrankaKitchen"): "gymnasium_robotics",
-    ("ALE/",): "ale_py",
-    ("offrl_lab/Maze",): "offrl_lab.tasks.maze",
-    ("offrl_lab/Heating",): "offrl_lab.tasks.heating",
+    ("Adroit", "AntMaze", "PointMaze", "FrankaKitchen"): ("gymnasium_robotics", "robots"),
+    ("ALE/",): ("ale_py", "atari"),
+    ("offrl_lab/Atari",): ("offrl_lab.tasks.atari", "atari"),
+    ("offrl_lab/MinAtar",): ("offrl_lab.tasks.minatar", "atari"),
+    ("offrl_lab/Maze",): ("offrl_lab.tasks.maze", None),
+    ("offrl_lab/Heating",): ("offrl_lab.tasks.heating", None),
 }
 
 
@@ -61,13 +68,9 @@ class Task:
 
     def make(self) -> Env:
         """Build the simulator from Gymnasium's registry."""
-        for prefixes, package in PLUGINS.items():
+        for prefixes, (module, extra) in PLUGINS.items():
             if self.id.startswith(prefixes):
-                try:
-                    importlib.import_module(package)
-                except ImportError as error:
-                    install = f"pip install {package.replace('_', '-')}"
-                    raise InputError(f"The task {self.id} needs: {install}") from error
+                import_extra(module, extra, f"The task {self.id}")
         # Gymnasium would import the module in an id like "module:Task-v0", and ids come from files.
         if self.id not in gym.registry:
             raise unknown("task", self.id, gym.registry)

@@ -91,9 +91,12 @@ class Agent:
                 "A Decision Transformer counts its target down, so it needs the last reward: "
                 "agent.act(observation, reward=reward). For a new episode, call agent.reset()."
             )
-        rows = np.zeros((1, self.spaces.sizes[0]), np.float32)
-        if not dropped:
-            rows = encode(self.spaces.observation, stack(self.spaces.observation, [observation]))
+        space: Any = self.spaces.observation
+        if dropped:  # any observation will do, since the last one replaces it
+            shape = space.shape if self.spaces.image else self.spaces.sizes[:1]
+            rows = np.zeros((1, *shape), np.float32)
+        else:
+            rows = encode(space, stack(space, [observation]))
         action = self._episode.act(rows, np.array([reward or 0.0]), np.array([dropped], bool))[0]
         return int(action) if self.spaces.discrete else action
 
@@ -105,7 +108,7 @@ class Agent:
     @torch.no_grad()
     def q_values(self, observations: ArrayLike, actions: ArrayLike) -> Array:
         """The critic's estimate for each row, for algorithms that have a critic."""
-        states = self.normaliser(self._rows(observations))
+        states = self.start(1).see(self._rows(observations))
         unit = self.spaces.to_unit(self.spaces.encode_actions(actions))
         if len(states) != len(unit):
             raise InputError(f"Got {len(states)} observations but {len(unit)} actions.")
@@ -113,9 +116,15 @@ class Agent:
         with using_threads(1):
             return self.algorithm.q(*tensors).cpu().numpy()
 
-    def start(self, episodes: int, target_return: float | None = None) -> Memory:
-        """Begin several episodes that will be stepped together."""
-        return Memory(self, episodes, target_return)
+    def start(
+        self,
+        episodes: int,
+        target_return: float | None = None,
+        seed: int | None = None,
+        explore: bool = False,
+    ) -> Memory:
+        """Begin several episodes that will be stepped together. `seed` is for a sampled head."""
+        return Memory(self, episodes, target_return, seed, explore)
 
     def save(self, path: PathLike) -> None:
         """Write the agent to a folder, as safetensors and JSON. `load_agent` reads it back."""

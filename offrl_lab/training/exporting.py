@@ -66,6 +66,8 @@ def export_agent(agent: Agent, path: PathLike) -> None:
     file = Path(path).expanduser()
     if file.suffix != ".pt2" or file.is_dir():
         raise InputError(f"PyTorch loads an export from a file that ends in .pt2; got {file}.")
+    if agent.spaces.image:
+        raise InputError("Agents that read images cannot be exported. Use agent.save.")
     nets, axes = agent.algorithm, {0: torch.export.Dim.DYNAMIC}
     examples: tuple[Tensor, ...] = (torch.zeros(2, nets.shapes.observations),)
     if nets.batches == "windows":

@@ -8,10 +8,9 @@ from offrl_lab.data import transforms
 from offrl_lab.data.dataset import Dataset
 from offrl_lab.data.sampling import PairSampler, StepSampler, WindowSampler
 from offrl_lab.errors import InputError
-from offrl_lab.evaluation.rollouts import MAX_BATCH, as_dataset, collect, episode_seeds, play
+from offrl_lab.evaluation.rollouts import as_dataset, collect, episode_seeds, play_batches
 from offrl_lab.tasks.task import Simulators
 from offrl_lab.training.agent import Agent
-from offrl_lab.training.memory import Memory
 
 
 class Feed:
@@ -76,12 +75,9 @@ class OnlineFeed(Feed):
     def explore(self, target_return: float) -> Dataset:
         agent, run = self.agent, self.agent.run
         seeds = episode_seeds(run.seed, f"round {len(run.played)}", agent.config.round_episodes)
-        episodes = []
         agent.algorithm.eval()
-        for at in range(0, len(seeds), MAX_BATCH):
-            batch = seeds[at : at + MAX_BATCH]
-            actor = Memory(agent, len(batch), target_return, explore=True)
-            episodes += collect(play(self.simulators.take(len(batch)), batch, actor))
+        batches = play_batches(self.simulators, agent, seeds, target_return, explore=True)
+        episodes = [episode for batch in batches for episode in collect(batch)]
         agent.algorithm.train()
         fresh = as_dataset(episodes, self.simulators, "fresh")
         return transforms.sparsify(fresh) if agent.sparse else fresh

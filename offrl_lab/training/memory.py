@@ -1,14 +1,16 @@
 """What an agent remembers while it acts."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 
 from offrl_lab.data.batches import Windows
+from offrl_lab.data.frames import planes
 from offrl_lab.data.spaces import Array
 from offrl_lab.errors import InputError
-from offrl_lab.training.hardware import using_threads
+from offrl_lab.training.hardware import seeded, using_threads
 
 if TYPE_CHECKING:
     from offrl_lab.training.agent import Agent
@@ -18,7 +20,12 @@ class Memory:
     """The last few steps of a batch of episodes, from which an agent chooses its actions."""
 
     def __init__(
-        self, agent: "Agent", episodes: int, target_return: float | None, explore: bool = False
+        self,
+        agent: "Agent",
+        episodes: int,
+        target_return: float | None,
+        seed: int | None = None,
+        explore: bool = False,
     ) -> None:
         default = getattr(agent.config, "target_return", None)
         if target_return is not None and default is None:
@@ -29,13 +36,16 @@ class Memory:
             raise InputError(f"target_return must be a finite number; got {target_return}.")
         self.agent, self.device, self.steps = agent, agent.device, 0
         self.choose = agent.algorithm.explore if explore else agent.algorithm.act
+        self.seed = seed if getattr(agent.config, "head", None) == "sampled" else None
         self.counts_down = default is not None and not agent.sparse
         self.to_go = np.full(
             episodes, (default or 0.0) if target_return is None else target_return, float
         )
         shapes, window = agent.algorithm.shapes, (episodes, agent.algorithm.acting_context)
         self.recent = {
-            "observations": np.zeros((*window, shapes.observations), np.float32),
+            "observations": np.zeros((*window, *shapes.image), np.uint8)
+            if shapes.image
+            else np.zeros((*window, shapes.observations), np.float32),
             "actions": np.zeros(window, int)
             if shapes.discrete
             else np.zeros((*window, shapes.actions), np.float32),
@@ -52,7 +62,7 @@ class Memory:
         if self.counts_down and self.steps:
             self.to_go -= rewards
         newest: dict[str, Any] = {
-            "observations": self.agent.normaliser(observations),
+            "observations": self.see(observations),
             "actions": 0,  # a placeholder until it is chosen; the model cannot see it
             "returns_to_go": self.to_go.copy(),
             "timesteps": self.steps,
@@ -67,10 +77,18 @@ class Memory:
             column[:, :-1] = column[:, 1:]
             column[:, -1] = value
         self.steps += 1
-        with torch.inference_mode(), using_threads(1):
+        dice = nullcontext() if self.seed is None else seeded(self.seed + self.steps, self.device)
+        with torch.inference_mode(), using_threads(1), dice:
             actions = self.choose(self.windows()).cpu().numpy()
         self.recent["actions"][:, -1] = actions
         return self.agent.spaces.from_unit(actions)
+
+    def see(self, observations: Array) -> Array:
+        """Encoded observations as the networks read them."""
+        if not self.agent.algorithm.shapes.image:
+            return self.agent.normaliser(observations)
+        earlier = self.recent["observations"][:, -1] if self.steps else None
+        return np.array(planes(observations, earlier))
 
     def windows(self) -> Windows:
         """What the algorithm sees now. The next `act` overwrites it."""

@@ -19,6 +19,7 @@ from offrl_lab.training.feeds import feed_for
 from offrl_lab.training.hardware import choose_device, seeded, using_threads
 from offrl_lab.training.loop import Probe, run_loop
 
+MAX_CHANNELS = 32  # more than that is probably a width, in an image with its channels first
 CHECKPOINT_SEED = 1_000_003  # far from the seeds that people give `evaluate`
 
 
@@ -62,8 +63,6 @@ def train(
     """
     if not isinstance(data, Dataset):
         raise InputError(f"train needs a Dataset, such as load('hopper-medium'); got {data!r:.60}.")
-    if data.observations.ndim > 2:
-        raise InputError("The algorithms take vector observations, and these are images.")
     for name, value, least in (
         ("seed", seed, 0),
         ("evaluations", evaluations, 0),
@@ -78,10 +77,12 @@ def train(
     kind = algorithms.lookup(algorithm, data.spaces.discrete)
     if kind.reads_rewards:
         data.require_rewards(algorithm)
-    config, data = kind.prepare(resolve(kind, preset, settings), data)
-    hardware, shapes = choose_device(device), Shapes(*data.spaces.sizes, data.spaces.discrete)
-    normaliser = Normaliser.identity(shapes.observations)
-    if config.normalise:
+    hardware, shapes = choose_device(device), Shapes.of(data.spaces)
+    if shapes.image:
+        _check_images(algorithm, kind, data, capture)
+    config, data = kind.prepare(resolve(kind, preset, settings, shapes.family), data)
+    normaliser = Normaliser.identity(1 if shapes.image else shapes.observations)
+    if config.normalise and not shapes.image:
         normaliser = Normaliser.fit(data.observations)
     run = Run(data.name, preset, int(seed), str(hardware), precision)
 
@@ -96,14 +97,33 @@ def train(
     return agent
 
 
-def resolve(kind: type[Algorithm], preset: str, settings: Mapping[str, Any]) -> Any:
+def _check_images(name: str, kind: type[Algorithm], data: Dataset, capture: bool) -> None:
+    shape = data.observations.shape[1:]
+    if kind.image_presets is None:
+        raise InputError(
+            f"{name} cannot read images. BC and the transformers can, and so can CQL if actions "
+            "are discrete."
+        )
+    if len(shape) > 3 or min(shape[:2]) < 3 or shape[2:] > (MAX_CHANNELS,):
+        raise InputError(
+            f"Images must be (height, width) or (height, width, channel), at least 3 pixels a side "
+            f"and with at most {MAX_CHANNELS} channels. These are {shape}."
+        )
+    if len(shape) == 2:
+        data.require_episodes("A stack of grey frames")
+    if capture:
+        raise InputError("capture=True needs the data on the device, where images are not kept.")
+
+
+def resolve(
+    kind: type[Algorithm], preset: str, settings: Mapping[str, Any], family: str = "vectors"
+) -> Any:
     """An algorithm's config: its preset, with the user's settings on top."""
     presets: dict[str, dict[str, Any]] = {"quick": {}} | kind.presets
     if preset not in presets:
         raise unknown("preset", preset, presets)
-    return configure(
-        kind.Config, presets[preset] | dict(settings), list(train.__kwdefaults__ or ())
-    )
+    changes = presets[preset] | (kind.image_presets or {}).get((family, preset), {})
+    return configure(kind.Config, changes | dict(settings), list(train.__kwdefaults__ or ()))
 
 
 def _score(agent: Agent) -> dict[str, float]:

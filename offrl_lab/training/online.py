@@ -2,89 +2,119 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import gymnasium as gym
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from offrl_lab.algorithms.actor_critic import ActorCriticConfig
-from offrl_lab.algorithms.sac import SAC
-from offrl_lab.data.batches import Shapes, Steps
+from offrl_lab.algorithms.base import Algorithm
+from offrl_lab.data.batches import Shapes, Steps, Windows
+from offrl_lab.data.frames import planes
+from offrl_lab.data.spaces import Array, Spaces, encode, stack
 from offrl_lab.errors import InputError
 from offrl_lab.files import atomic
+from offrl_lab.tasks.task import Simulators, Task
 
-ENVIRONMENTS = 4  # stepped together, so that one pass through the actor serves them all
-STEPS_PER_UPDATE = 2
 RANDOM_STEPS = 5_000  # taken before any learning
 RESCALE_EVERY = 1_000  # steps between refreshes of the observations' mean and deviation
 
 
+class Learner(NamedTuple):
+    """An algorithm that can `explore`, and the pace at which it learns a task."""
+
+    task: Task
+    kind: type[Algorithm]
+    config: Any
+    steps_per_update: int = 2
+    checkpoint_every: int = 5_000
+    remembered: int | None = None  # the most recent steps that it learns from. None: all
+
+
 class OnlineRun:
-    """SAC learning a task whose actions lie in [-1, 1], from everything it has seen so far."""
+    """A learner acting in a few copies of its task, so that one pass through it serves them all."""
 
-    def __init__(self, env: str, config: ActorCriticConfig, seed: int, capacity: int) -> None:
-        self.envs = [gym.make(env) for _ in range(ENVIRONMENTS)]
-        self.seed, self.steps = seed, 0
-        states = gym.spaces.flatdim(self.envs[0].observation_space)
-        actions = gym.spaces.flatdim(self.envs[0].action_space)
+    def __init__(self, learner: Learner, seed: int, steps: int) -> None:
+        self.learner, self.seed, self.steps = learner, seed, 0
+        self.envs = Simulators(learner.task).take(2 * learner.steps_per_update)
+        self.spaces = Spaces(self.envs[0].observation_space, self.envs[0].action_space)
+        shapes = Shapes.of(self.spaces)
         torch.manual_seed(seed)
-        self.sac = SAC(config, Shapes(states, actions))
-        self.mean, self.std = torch.zeros(states), torch.ones(states)
-        widths = [(states,), (actions,), (), (states,), ()]
-        self.buffer = Steps(*(torch.zeros(capacity, *width) for width in widths))
+        self.nets = learner.kind(learner.config, shapes)
+        self.mean, self.std = torch.zeros(shapes.observations), torch.ones(shapes.observations)
+        self.capacity = learner.remembered or steps
+        state = torch.zeros(shapes.image, dtype=torch.uint8) if shapes.image else self.mean
+        action, number = self._random(1)[0], torch.zeros(())
+        rows = (state, action, number, state, number)
+        self.buffer = Steps(*(row.new_zeros(self.capacity, *row.shape) for row in rows))
 
-    def advance(self, until: int, pause_every: int) -> Iterator[int]:
-        """Learn until `until` steps are taken, yielding the count every `pause_every` steps."""
+    def advance(self, until: int) -> Iterator[int]:
+        """Learn until `until` steps are taken, yielding the count at each checkpoint."""
         first_seed = self.seed * 10**8 + self.steps
-        current = [env.reset(seed=first_seed + i)[0] for i, env in enumerate(self.envs)]
+        current = [self._read(env.reset(seed=first_seed + i)[0]) for i, env in enumerate(self.envs)]
         columns = [column.numpy() for column in self.buffer]
         while self.steps < until:
-            actions = self._explore(torch.stack([torch.from_numpy(o) for o in current]).float())
-            for i, (env, action) in enumerate(zip(self.envs, actions.numpy(), strict=True)):
-                following, reward, terminated, truncated, _ = env.step(action)
-                row = (current[i], action, reward, following, terminated)
+            actions = self._explore(torch.stack([torch.from_numpy(o) for o in current])).numpy()
+            for i, move in enumerate(self.spaces.from_unit(actions)):
+                following, reward, terminated, truncated, _ = self.envs[i].step(move)
+                following = self._read(following)
+                row = (current[i], actions[i], reward, following, terminated)
                 for column, value in zip(columns, row, strict=True):
-                    column[self.steps] = value
-                current[i] = env.reset()[0] if terminated or truncated else following
+                    column[self.steps % self.capacity] = value
+                over = terminated or truncated
+                current[i] = self._read(self.envs[i].reset()[0]) if over else following
                 self.steps += 1
-            if self.sac.config.normalise and self.steps % RESCALE_EVERY == 0:
+            if self.nets.config.normalise and self.steps % RESCALE_EVERY == 0:
                 std, self.mean = torch.std_mean(self.buffer.observations[: self.steps], 0)
                 self.std = std + 1e-3
             if self.steps > RANDOM_STEPS:
-                for _ in range(ENVIRONMENTS // STEPS_PER_UPDATE):
-                    self.sac.update(self._sample())
-            if self.steps % pause_every == 0:
+                for _ in range(len(self.envs) // self.learner.steps_per_update):
+                    self.nets.update(self._sample())
+            if self.steps % self.learner.checkpoint_every == 0:
                 yield self.steps
+
+    def _read(self, observation: Any) -> Array:
+        rows = encode(self.spaces.observation, stack(self.spaces.observation, [observation]))
+        return (planes(rows) if rows.ndim > 2 else rows)[0]
+
+    def _scaled(self, observations: Tensor) -> Tensor:
+        return (observations - self.mean) / self.std if self.nets.config.normalise else observations
+
+    def _random(self, count: int) -> Tensor:
+        shapes = self.nets.shapes
+        if shapes.discrete:
+            return torch.randint(shapes.actions, (count,))
+        return 2 * torch.rand(count, shapes.actions) - 1
 
     @torch.no_grad()
     def _explore(self, observations: Tensor) -> Tensor:
         if self.steps < RANDOM_STEPS:
-            return 2 * torch.rand(len(observations), self.sac.shapes.actions) - 1
-        return self.sac.policy((observations - self.mean) / self.std).sample()[0]
+            return self._random(len(observations))
+        return self.nets.explore(Windows.of(self._scaled(observations)))
 
     def _sample(self) -> Steps:
-        rows = torch.randint(self.steps, (self.sac.config.batch_size,))
+        rows = torch.randint(min(self.steps, self.capacity), (self.nets.config.batch_size,))
         batch = Steps(*(column.index_select(0, rows) for column in self.buffer))
         return batch._replace(
-            observations=(batch.observations - self.mean) / self.std,
-            next_observations=(batch.next_observations - self.mean) / self.std,
+            observations=self._scaled(batch.observations),
+            next_observations=self._scaled(batch.next_observations),
         )
 
     def _state(self) -> dict[str, Tensor]:
         """Every tensor that learning changes, sharing memory with the run."""
         buffer = {f"buffer.{k}": v[: self.steps] for k, v in self.buffer._asdict().items()}
-        return {"mean": self.mean, "std": self.std} | self.sac.training_state() | buffer
+        return {"mean": self.mean, "std": self.std} | self.nets.training_state() | buffer
 
     def save(self, path: Path) -> None:
+        counts = torch.tensor([self.steps, self.nets.updates])
         with atomic(path) as scratch:
-            save_file(self._state() | {"random": torch.get_rng_state()}, scratch)
+            save_file(self._state() | {"random": torch.get_rng_state(), "counts": counts}, scratch)
 
     def restore(self, path: Path) -> None:
         """Carry on from a saved run. Episodes that were under way start again."""
         saved = load_file(path)
-        self.steps = len(saved["buffer.rewards"])
-        if self.steps > len(self.buffer.rewards):
+        self.steps, self.nets.updates = saved["counts"].tolist()
+        if len(saved["buffer.rewards"]) > self.capacity:
             raise InputError(f"{path} has taken {self.steps:,} steps already. Ask for more.")
         torch.set_rng_state(saved["random"])
         for name, tensor in self._state().items():

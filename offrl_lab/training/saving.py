@@ -81,9 +81,7 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Agent:
     spaces = Spaces.from_json(manifest["spaces"])
     kind = algorithms.lookup(manifest["algorithm"], spaces.discrete)
     with seeded(0, torch.device("cpu")):  # building draws initial weights
-        algorithm = kind(
-            configure(kind.Config, manifest["config"]), Shapes(*spaces.sizes, spaces.discrete)
-        )
+        algorithm = kind(configure(kind.Config, manifest["config"]), Shapes.of(spaces))
     normaliser = Normaliser(tensors.pop("mean").numpy(), tensors.pop("std").numpy())
     algorithm.load_state_dict({name.removeprefix("nets."): t for name, t in tensors.items()})
     task = manifest["task"] and Task.from_json(manifest["task"])

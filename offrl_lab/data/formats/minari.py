@@ -22,6 +22,7 @@ from offrl_lab.data.formats.parquet import parquet_bytes
 from offrl_lab.data.spaces import Space, decode, encode
 from offrl_lab.errors import InputError
 from offrl_lab.files import PathLike, atomic
+from offrl_lab.tasks.games import ANY_ATARI, ATARI, CONSOLE, SCREEN, screen
 from offrl_lab.tasks.task import EnvLike, Reference, Simulators, Task
 
 OURS = "offrl_lab"  # the metadata key for what Minari's format has no place for
@@ -42,8 +43,10 @@ def read_minari(folder: Path, env: EnvLike | None = None, episodes: int | None =
         else:
             check_size(folder, sum(_arrow_bytes(folder / str(i), storage.FORMAT) for i in wanted))
         space, padded = storage.observation_space, set(ours.get("padded_episodes", ()))
-        read = [_episode(space, raw, raw["id"] in padded) for raw in storage.get_episodes(wanted)]
-        task = _task(metadata)
+        task, raws = _task(metadata), storage.get_episodes(wanted)
+        if task and task.id.startswith("ALE/") and space.shape == CONSOLE:
+            task, space, raws = _prepared(task, metadata), SCREEN, map(_shrunk, raws)
+        read = [_episode(space, raw, raw["id"] in padded) for raw in raws]
 
     data = from_episodes(read, space, storage.action_space, task)
     if env is not None:
@@ -94,6 +97,19 @@ def _task(metadata: dict[str, Any]) -> Task | None:
     if task and low is not None and high is not None and high > low:
         return replace(task, stated_reference=Reference(low, high, "the dataset's own references"))
     return task
+
+
+def _prepared(task: Task, metadata: dict[str, Any]) -> Task:
+    """The same Atari game, with the screens that `_shrunk` makes."""
+    spec = json.loads(metadata.get("eval_env_spec") or metadata["env_spec"])["kwargs"]
+    if spec.get("full_action_space") or spec.get("frameskip") != 4:
+        raise InputError(f"This {task.id} data needs a frame skip of 4 and the minimal actions.")
+    game = spec["game"]
+    return Task(ATARI[game]) if game in ATARI else Task(ANY_ATARI, {"game": game})
+
+
+def _shrunk(raw: dict[str, Any]) -> dict[str, Any]:
+    return raw | {"observations": np.array([screen(frame) for frame in raw["observations"]])}
 
 
 def write_minari(data: Dataset, dataset_id: str, root: PathLike | None) -> Path:

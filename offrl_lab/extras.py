@@ -1,0 +1,23 @@
+"""Parts of the library that need further packages."""
+
+import importlib
+from importlib.metadata import requires
+from types import ModuleType
+
+from offrl_lab.errors import InputError
+
+
+def import_extra(module: str, extra: str | None, user: str) -> ModuleType:
+    """Import a module, or say how to install the extra that it needs."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if extra is None:
+            raise
+        packages = " ".join(f'"{package}"' for package in packages_of(extra))
+        raise InputError(f"{user} needs the {extra} extra: pip install {packages}") from error
+
+
+def packages_of(extra: str) -> list[str]:
+    lines = (line.partition(";") for line in requires("offrl-lab") or ())
+    return [package.strip() for package, _, marker in lines if f'"{extra}"' in marker]
