@@ -23,10 +23,10 @@ BUILT_IN = {
     "defog": Entry("defog.DeFog", "defog.DeFog", 1),
     "odt": Entry("odt.ODT", None, 1),
     "ondefog": Entry("ondefog.OnDeFog", None, 1),
-    "cql": Entry("cql.CQL", "discrete_cql.DiscreteCQL", 1),
+    "cql": Entry("cql.CQL", "discrete_cql.DiscreteCQL", 2),
     "td3bc": Entry("td3bc.TD3BC", None, 2),
     "iql": Entry("iql.IQL", None, 3),
-    "fisher_brc": Entry("fisher_brc.FisherBRC", None, 1),
+    "fisher_brc": Entry("fisher_brc.FisherBRC", None, 2),
     "sac": Entry("sac.SAC", None, 1),
 }
 _registered: dict[str, "type[Algorithm]"] = {}

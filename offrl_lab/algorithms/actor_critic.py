@@ -42,9 +42,11 @@ class ActorCritic(Algorithm):
         tau=0.005,
     )
 
-    def __init__(self, config: ActorCriticConfig, shapes: Shapes) -> None:
+    def __init__(
+        self, config: ActorCriticConfig, shapes: Shapes, critic: type[TwinCritic] = TwinCritic
+    ) -> None:
         super().__init__(config, shapes)
-        self.critic = TwinCritic(
+        self.critic = critic(
             shapes.observations, shapes.actions, config.critic_hidden, config.layer_norm
         )
         self.target = Target(self.critic)

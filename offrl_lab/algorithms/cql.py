@@ -1,7 +1,7 @@
 """Conservative Q-learning (Kumar et al., 2020): SAC whose critics doubt unlogged actions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import torch
@@ -10,18 +10,30 @@ from torch import Tensor, nn
 from offrl_lab.algorithms.actor_critic import ActorCriticConfig
 from offrl_lab.algorithms.base import Metrics
 from offrl_lab.algorithms.sac import SAC
-from offrl_lab.algorithms.settings import Count, Real, Size, Weight
+from offrl_lab.algorithms.settings import Count, Positive, Real, Schedule, Share, Size, Weight
 from offrl_lab.data.batches import Shapes, Steps
+from offrl_lab.data.dataset import Dataset
+from offrl_lab.nets.critics import PeakedCritic, TwinCritic
 from offrl_lab.nets.gaussian import SquashedGaussian
 from offrl_lab.nets.mlp import orthogonal_start
 
 
 @dataclass(frozen=True)
 class CQLConfig(ActorCriticConfig):
-    steps: Count = 10_000
-    penalty: Weight = 5.0  # the weight of the gap. At 0 this is ordinary actor-critic Q-learning
+    steps: Count = 14_000
+    batch_size: Size = 128
+    schedule: Schedule = "cosine"
+    actor_rate: Positive = 3e-3
+    critic_rate: Positive = 4e-3
+    tau: Share = 0.04
+    actor_every: Count = 2
+    penalty: Weight = 10.0  # the weight of the gap. At 0 this is ordinary actor-critic Q-learning
     proposals: Size = 1  # actions drawn from each of three sources, to estimate the gap
     gap_limit: Real | None = None  # if set, the Lagrange form: the weight adapts to hold this gap
+    reward_scale: Positive | None = None  # None: makes the mean size of a reward 2
+    temperature: Positive | None = 1.0  # the weight of the actor's entropy. None: SAC's tuning
+    sampled_backup: bool = False  # draw the next action, and do not take the one that `act` would
+    peaked: bool = True  # see `PeakedCritic`
     published_start: bool = False  # draw the initial weights as the published code does
 
 
@@ -32,6 +44,12 @@ class CQL(SAC):
         "paper": dict(
             steps=125_000,
             batch_size=2048,
+            schedule="constant",
+            actor_every=1,
+            reward_scale=1.0,
+            temperature=None,
+            sampled_backup=True,
+            peaked=False,
             actor_hidden=(256, 256, 256),
             critic_hidden=(256, 256, 256),
             layer_norm=False,
@@ -45,7 +63,9 @@ class CQL(SAC):
     }
 
     def __init__(self, config: CQLConfig, shapes: Shapes) -> None:
-        super().__init__(config, shapes)
+        super().__init__(config, shapes, PeakedCritic if config.peaked else TwinCritic)
+        if config.temperature is not None:
+            self.log_temperature.requires_grad_(False).fill_(math.log(config.temperature))
         self.spread = nn.Parameter(torch.tensor([1.0, -1.0]))  # scales and shifts the log std
         self.actor_optimiser.parameters.append(self.spread)
         if config.gap_limit is not None:
@@ -55,16 +75,27 @@ class CQL(SAC):
             orthogonal_start(self.actor, self.critic)
             self.target.follow(1.0)
 
+    @classmethod
+    def prepare(cls, config: CQLConfig, data: Dataset) -> tuple[CQLConfig, Dataset]:
+        size = float(abs(data.rewards).mean())
+        return replace(config, reward_scale=config.reward_scale or 2 / (size or 2)), data
+
     def policy(self, observations: Tensor) -> SquashedGaussian:
         mean, log_std = self.actor(observations).float().chunk(2, -1)
         return SquashedGaussian(mean, (self.spread[0] * log_std + self.spread[1]).clamp(-20, 2))
+
+    @torch.no_grad()
+    def next_value(self, next_observations: Tensor) -> Tensor:
+        """Unlike SAC's, it adds no entropy."""
+        policy = self.policy(next_observations)
+        action = policy.sample()[0] if self.config.sampled_backup else policy.mode()
+        return self.target(next_observations, action).amin(0)
 
     @torch.no_grad()
     def propose(self, batch: Steps) -> tuple[Tensor, Tensor]:
         """Rival actions and their log-densities, drawn from three sources in turn.
 
         These are the uniform distribution, the policy here, and the policy at the next state.
-        That one must stay last, because the backup reuses it.
         """
         count, device = self.config.proposals, batch.actions.device
         uniform = 2 * torch.rand(count, *batch.actions.shape, device=device) - 1
@@ -76,13 +107,11 @@ class CQL(SAC):
     def critic_loss(self, batch: Steps) -> tuple[Tensor, Metrics]:
         """The Bellman error, plus the gap by which rival actions outshine the logged one."""
         rivals, log_density = self.propose(batch)
-        with torch.no_grad():  # the last rival is the policy's next action; no entropy is added
-            next_value = self.target(batch.next_observations, rivals[-1]).amin(0)
-        actions = torch.cat([batch.actions.unsqueeze(0), rivals])
-        q = self.critic(batch.observations.expand(len(actions), -1, -1), actions)
+        q = self.critic(batch.observations, torch.cat([batch.actions.unsqueeze(0), rivals]))
         q_data, q_rivals = q[:, 0], q[:, 1:]  # the axes are (critic, action, batch)
 
-        loss, metrics = self.bellman_error(batch, q_data, next_value)
+        batch = batch._replace(rewards=batch.rewards * (self.config.reward_scale or 1.0))
+        loss, metrics = self.bellman_error(batch, q_data, self.next_value(batch.next_observations))
         gap = ((q_rivals - log_density).logsumexp(1) - q_data).mean()
         return loss + self.penalise(gap), metrics | {"gap": gap}
 

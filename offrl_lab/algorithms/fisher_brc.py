@@ -13,7 +13,16 @@ from torch import Tensor, nn
 from offrl_lab.algorithms.actor_critic import ActorCritic, ActorCriticConfig
 from offrl_lab.algorithms.base import Metrics
 from offrl_lab.algorithms.sac import SAC
-from offrl_lab.algorithms.settings import Count, Depth, Positive, Real, Share, Weight
+from offrl_lab.algorithms.settings import (
+    Count,
+    Depth,
+    Positive,
+    Real,
+    Schedule,
+    Share,
+    Size,
+    Weight,
+)
 from offrl_lab.data.batches import Shapes, Steps
 from offrl_lab.nets.gaussian import SquashedMixture
 from offrl_lab.nets.mlp import mlp
@@ -22,9 +31,15 @@ from offrl_lab.nets.optimiser import Optimiser
 
 @dataclass(frozen=True)
 class FisherBRCConfig(ActorCriticConfig):
-    steps: Count = 13_000  # of both stages together
+    steps: Count = 18_000  # of both stages together
+    batch_size: Size = 128
+    schedule: Schedule = "cosine"
+    actor_rate: Positive = 3e-3
+    critic_rate: Positive = 3e-3
+    tau: Share = 0.05
+    actor_every: Count = 2
     behaviour_share: Share = 0.3  # the part of training that first fits the behaviour model
-    behaviour_rate: Positive = 2e-3
+    behaviour_rate: Positive = 4e-3
     # Gaussians in the behaviour model. In a short run, spare ones can trap the actor.
     components: Depth = 1
     penalty: Weight = 0.1  # on the offset's slope
@@ -38,6 +53,7 @@ class FisherBRC(SAC):
         "paper": ActorCritic.PUBLISHED
         | dict(
             steps=2_000_000,
+            actor_every=1,
             behaviour_share=0.5,
             behaviour_rate=1e-3,
             components=5,

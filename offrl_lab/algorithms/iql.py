@@ -91,8 +91,5 @@ class IQL(ActorCritic):
         if self.config.schedule == "constant":
             self.actor_optimiser.schedule *= cosine(progress)
 
-    def q(self, observations: Tensor, actions: Tensor) -> Tensor:
-        return super().q(observations, actions) / (self.config.reward_scale or 1.0)
-
     def act(self, history: Windows) -> Tensor:
         return self.actor(history.observations[:, -1])

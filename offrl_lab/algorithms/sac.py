@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from offrl_lab.algorithms.actor_critic import ActorCritic, ActorCriticConfig
 from offrl_lab.algorithms.base import Metrics
 from offrl_lab.data.batches import Shapes, Steps, Windows
+from offrl_lab.nets.critics import TwinCritic
 from offrl_lab.nets.gaussian import SquashedGaussian
 from offrl_lab.nets.mlp import mlp
 from offrl_lab.nets.optimiser import Optimiser
@@ -20,9 +21,11 @@ class SAC(ActorCritic):
     Config = ActorCriticConfig
     presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": ActorCritic.PUBLISHED}
 
-    def __init__(self, config: ActorCriticConfig, shapes: Shapes) -> None:
+    def __init__(
+        self, config: ActorCriticConfig, shapes: Shapes, critic: type[TwinCritic] = TwinCritic
+    ) -> None:
         actor = mlp(shapes.observations, config.actor_hidden, 2 * shapes.actions)
-        super().__init__(config, shapes)
+        super().__init__(config, shapes, critic)
         self.actor = actor
         self.log_temperature = nn.Parameter(torch.zeros(()))
         self.actor_optimiser = Optimiser(

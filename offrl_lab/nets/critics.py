@@ -25,6 +25,9 @@ class TwinCritic(nn.Module):
         )
 
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
+        """`actions` may have one more axis in front, to value several at each state."""
+        if actions.ndim > observations.ndim:
+            observations = observations.expand(len(actions), -1, -1)
         pairs = torch.cat([observations, actions], -1)
         rows = pairs.flatten(0, -2)  # on more than two axes, each in-place ReLU would cost a copy
         chunks = rows.split(CPU_ROWS) if len(rows) > CPU_ROWS and rows.is_cpu else [rows]
@@ -41,6 +44,24 @@ class TwinCritic(nn.Module):
         pairs = zip(self.nets, copies, strict=True)
         totals = [net(torch.cat([observations, own], -1)).sum() for net, own in pairs]
         return torch.autograd.grad(totals, copies, create_graph=True)[0]
+
+
+class PeakedCritic(TwinCritic):
+    """Both estimates also fall away, as a parabola, from an action that is learned for each state.
+
+    An MLP can learn such a peak too, but slowly, and last of all at rare states such as the start.
+    """
+
+    def __init__(
+        self, observations: int, actions: int, hidden: Sequence[int], layer_norm: bool = False
+    ) -> None:
+        super().__init__(observations, actions, hidden, layer_norm)
+        self.peak = mlp(observations, hidden, actions).append(nn.Tanh())
+        self.log_steepness = nn.Parameter(torch.ones(actions))
+
+    def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
+        fall = (actions - self.peak(observations)).square() * self.log_steepness.exp()
+        return super().forward(observations, actions) - fall.sum(-1)
 
 
 class Target(nn.Module, Generic[Net]):

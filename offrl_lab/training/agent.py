@@ -107,14 +107,15 @@ class Agent:
 
     @torch.no_grad()
     def q_values(self, observations: ArrayLike, actions: ArrayLike) -> Array:
-        """The critic's estimate for each row, for algorithms that have a critic."""
+        """The critic's estimate for each row in the data's rewards, if there is a critic."""
         states = self.start(1).see(self._rows(observations))
         unit = self.spaces.to_unit(self.spaces.encode_actions(actions))
         if len(states) != len(unit):
             raise InputError(f"Got {len(states)} observations but {len(unit)} actions.")
         tensors = (torch.from_numpy(array).to(self.device) for array in (states, unit))
         with using_threads(1):
-            return self.algorithm.q(*tensors).cpu().numpy()
+            values = self.algorithm.q(*tensors).cpu().numpy()
+        return values / (getattr(self.config, "reward_scale", None) or 1.0)
 
     def start(
         self,
