@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from offrl_lab.evaluation.fqe import estimate
     from offrl_lab.experiments.grid import Change, Grid
     from offrl_lab.experiments.published import published
+    from offrl_lab.experiments.robomimic import robomimic_grid
     from offrl_lab.experiments.runner import run
     from offrl_lab.experiments.store import curves, results
     from offrl_lab.experiments.verdicts import claims
@@ -56,6 +57,7 @@ _HOMES = {
     "record": "catalog.record",
     "register": "algorithms",
     "results": "experiments.store",
+    "robomimic_grid": "experiments.robomimic",
     "run": "experiments.runner",
     "selection": "evaluation.selection",
     "stats": "evaluation.stats",

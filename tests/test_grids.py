@@ -7,7 +7,7 @@ import pytest
 import offrl_lab as orl
 from offrl_lab import algorithms
 from offrl_lab.evaluation.stats import Estimate
-from offrl_lab.experiments import store, verdicts
+from offrl_lab.experiments import grids, store, verdicts
 from offrl_lab.experiments.grids import GRIDS
 from offrl_lab.experiments.job import prepare, run_job
 from offrl_lab.experiments.paper_claims import CLAIMS
@@ -137,3 +137,30 @@ def test_published_averages_are_those_that_the_sources_state():
     corl = orl.published("corl").groupby("algorithm").score.mean()
     stated = dict(bc=50.4, percent_bc=69.3, td3bc=76.5, cql=78.3, iql=81.6, dt=73.8)
     assert corl.to_dict() == pytest.approx(stated, abs=0.1)
+
+
+def test_costs_are_those_of_the_model_and_its_share_of_the_data(tmp_path):
+    settings = dict(steps=50, hidden=(8,), batch_size=16)
+    fraction = {"fraction": {0.5: orl.Change(("subset", 0.5))}}
+    grid = orl.Grid("sizes", ["maze-mixed"], ["bc"], fraction, settings=settings, costs=True)
+    (cell,) = grid.cells()
+    shown, aside = prepare(cell, 0)
+    assert not set(map(bytes, shown.observations[shown.starts])) & set(
+        map(bytes, aside.observations)
+    )
+    store.append_row(tmp_path / "rows.jsonl", run_job(cell, 0, "cpu"))
+    row, curve = orl.results(grid, folder=tmp_path).iloc[0], orl.curves(grid, folder=tmp_path)
+    assert (row.parameters, row.updates, row.data_steps) == (24 + 18, 50, shown.n_steps)
+    # Each layer has 16 weights. Its product is done three times, or twice for the first.
+    assert row.flops == 50 * 16 * (2 * 16) * (2 + 3)
+    assert curve.step.tolist() == [10, 20, 30, 40, 50]
+    assert curve.held_out_loss.iloc[0] > curve.held_out_loss.iloc[-1] == row.held_out_loss
+    assert row.early_score == pytest.approx(curve["return"][:2].max(), abs=0.1)
+
+
+def test_the_scaling_grids_start_from_dts_preset():
+    dt = algorithms.lookup("dt")
+    for config in (resolve(dt, "quick", {}, family) for family in ("vectors", "boards")):
+        assert (config.layers, config.context, config.heads, config.width) == (2, 2, 1, 64)
+    assert config.steps == grids.BOARD_UPDATES
+    assert keys("architecture", variant="usual") <= keys("scaling", fraction=1.0, layers=2)

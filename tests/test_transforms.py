@@ -109,3 +109,10 @@ def test_no_transform_alters_its_input(data):
         others = [data] if name in ("add", "concat", "mix") else arguments.get(name, [])
         assert getattr(transforms, name)(data, *others) is not data
     assert data.fingerprint() == before
+
+
+@given(datasets(), st.floats(0.01, 1), st.floats(0.01, 1), st.integers(0, 9))
+def test_subsets_fit_their_budget_and_hold_the_smaller_ones(data, one, other, seed):
+    small, large = (transforms.subset(data, share, seed) for share in sorted((one, other)))
+    assert set(pairs(small)) <= set(pairs(large)) <= set(pairs(data))
+    assert large.n_episodes == 1 or large.n_steps <= max(one, other) * data.n_steps + 1e-6

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from offrl_lab.catalog.arm_recipes import ARM_RECIPES
 from offrl_lab.catalog.game_recipes import ATARI_RECIPES, MINATAR_RECIPES
 from offrl_lab.catalog.locomotion_recipes import LOCOMOTION_RECIPES
 from offrl_lab.catalog.maze_recipes import MAZE_RECIPES
@@ -30,5 +31,6 @@ _ALL: tuple[Recipe, ...] = (
     *MAZE_RECIPES,
     *MINATAR_RECIPES,
     *ATARI_RECIPES,
+    *ARM_RECIPES,
 )
 RECIPES = {recipe.name: recipe for recipe in _ALL}

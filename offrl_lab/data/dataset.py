@@ -131,7 +131,8 @@ class Dataset:
     def scores(self) -> Array | None:
         """The returns where 0 is random and 100 is expert, or None if the task has no scale."""
         reference = self.task and self.task.reference
-        return reference.score(self.returns) if reference else None
+        peaks = np.maximum.reduceat(self.rewards, self.starts)
+        return reference.episode_scores(self.returns, peaks) if reference else None
 
     def timesteps(self) -> Array:
         """For each step, how many came before it in its episode."""

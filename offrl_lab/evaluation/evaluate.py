@@ -23,11 +23,13 @@ class Report:
         returns: Each episode's total reward, in the task's own units.
         lengths: Each episode's number of steps.
         reference: The returns that score 0 and 100, if the task has them.
+        peaks: Each episode's largest reward, which tells whether it succeeded.
     """
 
     returns: Array
     lengths: Array
     reference: Reference | None
+    peaks: Array
 
     @property
     def mean_return(self) -> float:
@@ -36,12 +38,12 @@ class Report:
     @property
     def scores(self) -> Array | None:
         """Each episode's score."""
-        return self.reference.score(self.returns) if self.reference else None
+        return self.reference.episode_scores(self.returns, self.peaks) if self.reference else None
 
     @property
     def score(self) -> float | None:
         """The mean return where 0 is random and 100 is expert, or None with no reference."""
-        return float(self.reference.score(self.mean_return)) if self.reference else None
+        return None if self.scores is None else float(self.scores.mean())
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -91,13 +93,16 @@ def evaluate(
 
     seeds = episode_seeds(seed, "evaluate", episodes)
     returns, lengths, first = np.zeros(episodes), np.zeros(episodes, np.int64), 0
+    peaks = np.full(episodes, -np.inf)
     with Simulators(task_for(agent, env)) as simulators:
         for batch in play_batches(simulators, agent, seeds, target_return, link):
             for tick in batch:
-                returns[first + tick.episodes] += tick.rewards
-                lengths[first + tick.episodes] += 1
+                running = first + tick.episodes
+                returns[running] += tick.rewards
+                lengths[running] += 1
+                peaks[running] = np.maximum(peaks[running], tick.rewards)
             first = int(np.count_nonzero(lengths))
-    return Report(returns, lengths, simulators.task.reference if simulators.task else None)
+    return Report(returns, lengths, simulators.task.reference if simulators.task else None, peaks)
 
 
 def task_for(policy: "Policy", env: EnvLike | None) -> Task | EnvLike:

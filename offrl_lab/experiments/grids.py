@@ -1,7 +1,9 @@
 """The book's own experiments."""
 
+from collections.abc import Callable
 from typing import Any
 
+from offrl_lab.catalog.arm_recipes import ARM_RECIPES
 from offrl_lab.catalog.locomotion_recipes import TASKS
 from offrl_lab.errors import unknown
 from offrl_lab.experiments.grid import Change, Grid, Level
@@ -27,7 +29,7 @@ def cut(at: At) -> Change:
     return Change((at["keep"], at["fraction"])) if at["fraction"] < 1 else Change()
 
 
-def adding(kind: str) -> Level:
+def adding(kind: str) -> Callable[[At], Change]:
     return lambda at: Change(("add", f"{task_of(at)}-{kind}"))
 
 
@@ -67,6 +69,10 @@ def one_of(setting: str, value: int) -> Change:
     return Change(settings={setting: value})
 
 
+def diluted(at: At) -> Change:
+    return adding("random")(at) if at["dataset"].endswith("+random") else Change()
+
+
 NINE = at_levels("medium", "medium-replay", "medium-expert")
 SIX = at_levels("medium", "medium-replay")
 THREE_WAYS = ["bc", "dt", "cql"]
@@ -81,6 +87,13 @@ VARIANTS = {
     **{f"context {k}": one_of("context", k) for k in (1, 8, 20)},
     **{f"heads {k}": one_of("heads", k) for k in (4, 16)},
     **{f"width {k}": one_of("width", k) for k in (16, 256)},
+}
+ARM_METHODS = ["bc", "bc_transformer", "dt", "cql"]
+DOOR = "D4RL/door/human-v2"  # human demonstrations, by Rajeswaran et al. (2018)
+ARMS = {
+    **{recipe.name: recipe.name for recipe in ARM_RECIPES if recipe.kind != "random"},
+    **{f"{x}-proficient+random": f"{x}-proficient" for x in ("lift", "can", "square")},
+    DOOR: DOOR,
 }
 FROZEN = {"freeze_share": 1 / 6}
 INDEPENDENT = [{"drop_rate": tenths / 10, "burst": None} for tenths in range(10)]
@@ -168,6 +181,7 @@ _ALL = (
         adjust=like_for_like,
         trials=INDEPENDENT + BURSTY,
     ),
+    Grid("demonstrators", ARMS, ARM_METHODS, adjust=diluted),
     # Every size of data and of model gets the same number of updates.
     Grid(
         "scaling",

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from offrl_lab.experiments.grids import BOARDS, at_levels
+from offrl_lab.experiments.grids import BOARDS, DOOR, at_levels
 
 Selection = Mapping[str, Any]  # arguments for `results`, and any "column" other than the claim's
 
@@ -55,6 +55,10 @@ def _claims(paper: str, section: str, grid: str, *rows: tuple[Any, ...]) -> list
     return [Claim(paper, section, statement, grid, *test) for statement, *test in rows]
 
 
+def _arms(*kinds: str) -> list[str]:
+    return [f"{scene}-{kind}" for kind in kinds for scene in ("lift", "can")]
+
+
 REPLAY, MIXED, MEDIUM = map(at_levels, ("medium-replay", "medium-expert", "medium"))
 DENSE, SPARSE = {"reward": "dense"}, {"reward": "sparse"}
 BEST, WORST = DENSE | {"keep": "best"}, DENSE | {"keep": "worst"}
@@ -63,6 +67,9 @@ RANDOM, ADDED = ["start", "tails"], {"dataset": MIXED, **DENSE}
 ALONE = {"burst": None}
 GAMES, TWO_GAMES = {"dataset": BOARDS}, {"dataset": BOARDS[::3]}
 PIXELS = {"dataset": ["atari-breakout-replay", "atari-pong-replay"], "layers": 2}
+SKILLED, MACHINE = ({"dataset": _arms(*x)} for x in (("proficient", "better", "worse"), ("mixed",)))
+BY_HAND = _arms("proficient+random"), _arms("proficient")
+SHORT_AND_LONG = ["lift-proficient", "square-proficient"] * 2
 HIGH, MIDDLE, LOW = [0.6, 0.7, 0.8, 0.9], [0.4, 0.5, 0.6], [0.0, 0.1]
 
 # fmt: off
@@ -112,6 +119,50 @@ CLAIMS = (
          _each(ADDED | {"algorithm": "bc"}, added=[RANDOM, "none"]), CHANGE, (-inf, -10)),
         ("The two ways of gathering random data give the same results.",
          _each(ADDED, added=RANDOM), GAP, LEVEL),
+    ),
+    *_claims(
+        "sequence", "4.1", "demonstrators",
+        ("On an arm's mixed-quality data, DT beats BC (scripted data).",
+         _each(MACHINE, algorithm=["dt", "bc"]), GAP, ABOVE),
+        ("On an arm's mixed-quality data, DT beats CQL (scripted data).",
+         _each(MACHINE, algorithm=["dt", "cql"]), GAP, ABOVE),
+        ("There, DT does as well with sparse rewards as with dense (scripted data).",
+         _each({"algorithm": "dt"}, dataset=[_arms("mixed"), _arms("mixed-dense")]), GAP, LEVEL),
+    ),
+    *_claims(
+        "sequence", "4.3", "demonstrators",
+        ("On human demonstrations, BC beats DT (the door task).",
+         _each({"dataset": DOOR}, algorithm=["bc", "dt"]), GAP, ABOVE),
+        ("On human demonstrations, BC beats CQL (the door task).",
+         _each({"dataset": DOOR}, algorithm=["bc", "cql"]), GAP, ABOVE),
+        ("Longer demonstrations teach less (scripted data, with the four methods pooled).",
+         _each({}, dataset=[_arms("worse"), _arms("proficient")]), GAP, BELOW),
+        ("On successful demonstrations, CQL trails DT (scripted data).",
+         _each(SKILLED, algorithm=["cql", "dt"]), GAP, BELOW),
+    ),
+    *_claims(
+        "sequence", "4.4", "demonstrators",
+        ("With random data among an arm's demonstrations, DT beats BC (scripted data).",
+         _each({"dataset": BY_HAND[0]}, algorithm=["dt", "bc"]), GAP, ABOVE),
+        ("That random data costs DT less than 10% (scripted data).",
+         _each({"algorithm": "dt"}, dataset=BY_HAND), CHANGE, (-10, inf)),
+    ),
+    *_claims(
+        "sequence", "4.5", "demonstrators",
+        ("From Lift to Square, DT loses more than BC (scripted data).",
+         _each({}, algorithm=["dt", "dt", "bc", "bc"], dataset=SHORT_AND_LONG), GAP_OF_GAPS, ABOVE),
+        ("From Lift to Square, CQL loses more than DT (scripted data).",
+         _each({}, algorithm=["cql", "cql", "dt", "dt"], dataset=SHORT_AND_LONG),
+         GAP_OF_GAPS, ABOVE),
+    ),
+    *_claims(
+        "sequence", "D", "demonstrators",
+        ("BC is no worse than BC-Transformer (scripted data).",
+         _each(SKILLED, algorithm=["bc", "bc_transformer"]), GAP, NO_WORSE),
+        ("Where all demonstrations succeed, the return token makes no difference (scripted data).",
+         _each(SKILLED, algorithm=["dt", "bc_transformer"]), GAP, LEVEL),
+        ("Where returns vary, the return token helps (scripted data).",
+         _each(MACHINE, algorithm=["dt", "bc_transformer"]), GAP, ABOVE),
     ),
     *_claims(
         "sequence", "4.6", "scaling",

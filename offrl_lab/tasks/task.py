@@ -21,11 +21,17 @@ class Reference(NamedTuple):
     random: float
     expert: float
     source: str
+    by_success: bool = False  # whether an episode counts as 1 if any step pays 1, and else as 0
+
+    def episode_scores(self, returns: ArrayLike, peaks: ArrayLike) -> NDArray[np.float64]:
+        """`peaks` has each episode's largest reward."""
+        return self.score(np.asarray(peaks) >= 1 if self.by_success else returns)
 
     def score(self, returns: ArrayLike) -> NDArray[np.float64]:
         return 100 * (np.asarray(returns, np.float64) - self.random) / (self.expert - self.random)
 
 
+SUCCESS = Reference(0.0, 1.0, "the share of episodes that succeed", by_success=True)
 _D4RL = "D4RL's reference returns, measured on the v2 task"
 _HUMAN = "the scale of the sequence-modelling paper's code"
 REFERENCES = {
@@ -36,6 +42,7 @@ REFERENCES = {
     "offrl_lab/Atari-Qbert": Reference(164, 13_455, _HUMAN),
     "offrl_lab/Atari-Seaquest": Reference(68, 42_055, _HUMAN),
     "offrl_lab/Atari-Pong": Reference(-21, 15, _HUMAN),
+    **{f"offrl_lab/Arm-{scene}": SUCCESS for scene in ("Lift", "Can", "Square", "Transport")},
     "offrl_lab/Maze": Reference(0.0, 100.0, "the rewards for the pit and for the goal"),
 }
 
@@ -45,6 +52,7 @@ PLUGINS = {
     ("ALE/",): ("ale_py", "atari"),
     ("offrl_lab/Atari",): ("offrl_lab.tasks.atari", "atari"),
     ("offrl_lab/MinAtar",): ("offrl_lab.tasks.minatar", "atari"),
+    ("offrl_lab/Arm",): ("offrl_lab.tasks.arms", "robots"),
     ("offrl_lab/Maze",): ("offrl_lab.tasks.maze", None),
     ("offrl_lab/Heating",): ("offrl_lab.tasks.heating", None),
 }
@@ -124,6 +132,7 @@ class Simulators:
 
     def take(self, count: int) -> list[Env]:
         """Up to `count` copies. An environment that the caller built has only the one."""
+        count = min(count, self.first.metadata.get("most_copies", count))  # if each is costly
         while self._make and len(self._copies) < count:
             self._copies.append(self._make())
         return self._copies[:count]

@@ -20,12 +20,12 @@ def read_hdf5(
     episodes: int | None = None,
     **options: Any,
 ) -> Dataset:
-    from offrl_lab.data.formats.robomimic import read_demos
+    from offrl_lab.data.formats.robomimic import read_demos, with_arm
 
     with reading(path, "HDF5 file"), h5py.File(path, "r") as file:
         if isinstance(file.get("data"), h5py.Group):
             demos, found = read_demos(path, file, filter_key, observation_keys, episodes)
-            return join_episodes(demos, **found | options)
+            return with_arm(join_episodes(demos, **found | options), file, options.get("env"))
         refuse_options("robomimic files", filter_key=filter_key, observation_keys=observation_keys)
         if "num_episodes" in file:
             return join_episodes(_d3rlpy_episodes(path, file, episodes), **options)

@@ -2,12 +2,19 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from gymnasium.spaces import Box
+
+from offrl_lab.data.dataset import Dataset
 from offrl_lab.data.formats import check_size, naturally
 from offrl_lab.data.formats.episodes import Fields
+from offrl_lab.data.spaces import Spaces
 from offrl_lab.errors import InputError, unknown
+from offrl_lab.tasks.arm_settings import SCENES, arm_task, mismatches
+from offrl_lab.tasks.task import EnvLike
 
 USUAL_KEYS = ("object", "robot0_eef_pos", "robot0_eef_quat", "robot0_gripper_qpos")
 
@@ -49,8 +56,34 @@ def read_demos(
             episodes[name][field] = (
                 episodes[name].get(field, {}) | {key: node[()]} if key else node[()]
             )
-    task = json.loads(data.attrs.get("env_args", "{}")).get("env_kwargs", {})
-    return episodes, {"notes": notes, "time_limit": task.get("max_episode_steps")}
+    settings = _recorded(file).get("env_kwargs", {})
+    return episodes, {"notes": notes, "time_limit": settings.get("max_episode_steps")}
+
+
+def with_arm(data: Dataset, file: Any, env: EnvLike | None) -> Dataset:
+    """Give the data our simulator of its task, if that was set up as the file's was."""
+    recorded = _recorded(file)
+    scene = next((k for k, v in SCENES.items() if v.robosuite_name == recorded.get("env_name")), "")
+    asked = data.task is not None and data.task.id.startswith("offrl_lab/Arm")
+    if not scene or (env is not None and not asked):
+        return data
+    parts: Any = data.spaces.observation
+    task = arm_task(scene, bool(recorded.get("env_kwargs", {}).get("reward_shaping")))
+    problems = list(mismatches(scene, recorded, {k: v.shape[-1] for k, v in parts.items()}))
+    if data.task and data.task.id != task.id:
+        problems.insert(0, f"the task is {recorded['env_name']}")
+    if not problems:
+        actions = Box(-1.0, 1.0, (7 * SCENES[scene].arms,))
+        notes = tuple(note for note in data.notes if not note.startswith("No task was given"))
+        return replace(data, task=task, spaces=Spaces(parts, actions), notes=notes)
+    differences = f"In the file, {'; '.join(problems)}."
+    if asked:
+        raise InputError(f"The data does not fit the task {env}. {differences}")
+    return replace(data, notes=(*data.notes, f"It cannot be scored on {task.id}. {differences}"))
+
+
+def _recorded(file: Any) -> dict[str, Any]:
+    return dict(json.loads(file["data"].attrs.get("env_args", "{}")))
 
 
 def _nodes(name: str, demo: Any, keys: Sequence[str]) -> dict[tuple[str, str], Any]:
