@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Notebooks must find this environment's kernel first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test test-colab lint lab notebooks
+.PHONY: book extras test test-colab lint lab notebooks
 
 book: .venv/installed
 	$(BIN)/jupyter-book build --all --warningiserror --keep-going --quiet .
@@ -25,6 +25,10 @@ lab: .venv/installed
 
 notebooks: .venv/installed
 	$(BIN)/python tools/run_notebooks.py book/*.ipynb
+
+# Without these, `make test` skips the games and the robot arms.
+extras: .venv/installed
+	$(BIN)/python -m pip install --quiet -r requirements-extras.txt
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -11,11 +11,12 @@ from helpers import ALGORITHMS, DISCRETE, episodes, rows, train
 import offrl_lab as orl
 from offrl_lab import algorithms
 from offrl_lab.data.batches import Steps
+from offrl_lab.nets.critics import TwinCritic
 
 UNIT_ACTIONS = "MountainCarContinuous-v0"  # lends its bounds of -1 and 1
 VALUE_METHODS = {
     "sac": {},
-    "cql": {"penalty": 0.1},
+    "cql": {"penalty": 0.1, "reward_scale": 1, "temperature": None},
     "td3bc": {},
     "iql": {"reward_scale": 1},
     "fisher_brc": {"reward_bonus": 0, "penalty": 0.001},
@@ -143,6 +144,32 @@ def test_cqls_gap_estimates_the_integral_of_exp_q():
 def test_the_lagrange_multiplier_grows_only_while_the_gap_is_over_its_limit(limit, grows):
     cql = train("cql", spread(), steps=20, gap_limit=limit).algorithm
     assert (cql.log_multiplier.item() > 1) == grows
+
+
+def test_cql_does_not_depend_on_the_units_of_the_reward():
+    data = spread()
+    agents = [
+        train("cql", orl.transforms.relabel(data, lambda o, a, r, c=unit: c * r), steps=20)
+        for unit in (1, 1024)
+    ]
+    assert choice(agents[0]) == choice(agents[1])
+    small, large = (agent.q_values(data.observations, data.actions) for agent in agents)
+    np.testing.assert_allclose(1024 * small, large, rtol=1e-5)
+
+
+def test_cqls_temperature_stays_where_it_is_put_or_else_adapts():
+    fixed, free = (train("cql", spread(), steps=20, temperature=t).algorithm for t in (0.5, None))
+    assert fixed.log_temperature.exp().item() == pytest.approx(0.5) and free.log_temperature != 0
+
+
+def test_a_peaked_critic_values_many_actions_as_it_would_one_at_a_time():
+    critic = train("cql", spread(), steps=5).algorithm.critic
+    states, actions = torch.randn(4, 2), torch.linspace(-1, 1, 12).view(3, 4, 1)
+    singly = torch.stack([critic(states, each) for each in actions], 1)
+    torch.testing.assert_close(critic(states, actions), singly)
+    peak, steepness = critic.peak(states), critic.log_steepness.exp()
+    fall = TwinCritic.forward(critic, states, peak + 0.5) - critic(states, peak + 0.5)
+    torch.testing.assert_close(fall, (0.25 * steepness).expand(2, 4))
 
 
 def test_td3bcs_actor_ignores_the_scale_of_the_critic():

@@ -67,7 +67,7 @@ def test_an_interrupt_leaves_a_usable_agent(data, monkeypatch, tmp_path):
 
 def test_divergence_stops_the_run_and_names_the_loss():
     with pytest.raises(orl.DivergenceError, match="td_loss became inf at update 1"):
-        train("cql", episodes([[1e30, 1e30]]), steps=10**7)
+        train("cql", episodes([[1e30, 1e30]]), steps=10**7, reward_scale=1)
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)

@@ -22,7 +22,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: make lint test test-colab
+      - run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1
+      - run: make extras lint test test-colab
 
   unit:
     strategy:

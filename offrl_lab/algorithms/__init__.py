@@ -23,7 +23,7 @@ BUILT_IN = {
     "defog": Entry("defog.DeFog", "defog.DeFog", 1),
     "odt": Entry("odt.ODT", None, 1),
     "ondefog": Entry("ondefog.OnDeFog", None, 1),
-    "cql": Entry("cql.CQL", "discrete_cql.DiscreteCQL", 2),
+    "cql": Entry("cql.CQL", "discrete_cql.DiscreteCQL", 3),
     "td3bc": Entry("td3bc.TD3BC", None, 2),
     "iql": Entry("iql.IQL", None, 3),
     "fisher_brc": Entry("fisher_brc.FisherBRC", None, 2),

@@ -5,25 +5,38 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from offrl_lab.algorithms.actor_critic import ActorCriticConfig
-from offrl_lab.algorithms.base import Metrics
+from offrl_lab.algorithms.base import Metrics, cosine
 from offrl_lab.algorithms.sac import SAC
-from offrl_lab.algorithms.settings import Count, Positive, Real, Schedule, Share, Size, Weight
+from offrl_lab.algorithms.settings import (
+    Count,
+    Dropout,
+    Positive,
+    Real,
+    Schedule,
+    Share,
+    Size,
+    Weight,
+)
 from offrl_lab.data.batches import Shapes, Steps
 from offrl_lab.data.dataset import Dataset
 from offrl_lab.nets.critics import PeakedCritic, TwinCritic
 from offrl_lab.nets.gaussian import SquashedGaussian
 from offrl_lab.nets.mlp import orthogonal_start
+from offrl_lab.nets.optimiser import Optimiser
 
 
 @dataclass(frozen=True)
 class CQLConfig(ActorCriticConfig):
-    steps: Count = 14_000
+    steps: Count = 17_000  # of both stages together
+    clone_share: Dropout = 0.3  # the first part of training, which only imitates, to start well
+    clone_rate: Positive = 5e-3
     batch_size: Size = 128
     schedule: Schedule = "cosine"
-    actor_rate: Positive = 3e-3
+    actor_rate: Positive = 1e-3
     critic_rate: Positive = 4e-3
     tau: Share = 0.04
     actor_every: Count = 2
@@ -46,6 +59,7 @@ class CQL(SAC):
             batch_size=2048,
             schedule="constant",
             actor_every=1,
+            clone_share=0.0,
             reward_scale=1.0,
             temperature=None,
             sampled_backup=True,
@@ -71,6 +85,9 @@ class CQL(SAC):
         if config.gap_limit is not None:
             self.log_multiplier = nn.Parameter(torch.ones(()))  # so the multiplier starts at e
             self.critic_optimiser.parameters.append(self.log_multiplier)
+        peak = self.critic.get_submodule("peak").parameters() if config.peaked else ()
+        self.clone_optimiser = Optimiser([*self.actor.parameters(), *peak], config.clone_rate)
+        self.fitting_behaviour = False
         if config.published_start:
             orthogonal_start(self.actor, self.critic)
             self.target.follow(1.0)
@@ -110,10 +127,27 @@ class CQL(SAC):
         q = self.critic(batch.observations, torch.cat([batch.actions.unsqueeze(0), rivals]))
         q_data, q_rivals = q[:, 0], q[:, 1:]  # the axes are (critic, action, batch)
 
-        batch = batch._replace(rewards=batch.rewards * (self.config.reward_scale or 1.0))
         loss, metrics = self.bellman_error(batch, q_data, self.next_value(batch.next_observations))
         gap = ((q_rivals - log_density).logsumexp(1) - q_data).mean()
         return loss + self.penalise(gap), metrics | {"gap": gap}
+
+    def cloning_loss(self, batch: Steps) -> Tensor:
+        """Put the policy and the critics' peak on the logged action, and keep a moderate spread."""
+        policy = self.policy(batch.observations)
+        loss = (
+            F.mse_loss(policy.mode(), batch.actions) + 0.01 * (policy.log_std + 1).square().mean()
+        )
+        if isinstance(self.critic, PeakedCritic):
+            loss = loss + F.mse_loss(self.critic.peak(batch.observations).float(), batch.actions)
+        return loss
+
+    def update(self, batch: Steps) -> Metrics:
+        if self.fitting_behaviour:
+            self.clone_optimiser.minimise(loss := self.cloning_loss(batch))
+            self.target.follow(1.0)
+            return {"cloning_loss": loss}
+        scale = self.config.reward_scale or 1.0
+        return super().update(batch._replace(rewards=scale * batch.rewards))
 
     def penalise(self, gap: Tensor) -> Tensor:
         """The penalty for both critics, given their mean gap."""
@@ -123,3 +157,12 @@ class CQL(SAC):
         excess = self.config.penalty * (gap - self.config.gap_limit)
         # The critics lower the excess, while the multiplier grows for as long as it is positive.
         return 2 * multiplier.detach() * excess - multiplier * excess.detach()
+
+    def set_progress(self, progress: float) -> None:
+        """Each stage has its own schedule."""
+        share = self.config.clone_share
+        self.fitting_behaviour = progress < share
+        if self.fitting_behaviour:
+            self.clone_optimiser.schedule = cosine(progress / share)
+        else:
+            super().set_progress((progress - share) / (1 - share))

@@ -89,7 +89,7 @@ VARIANTS = {
     **{f"width {k}": one_of("width", k) for k in (16, 256)},
 }
 ARM_METHODS = ["bc", "bc_transformer", "dt", "cql"]
-DOOR = "D4RL/door/human-v2"  # human demonstrations, by Rajeswaran et al. (2018)
+DOOR = "D4RL/door/human-v2"  # human demonstrations, by Rajeswaran et al.
 ARMS = {
     **{recipe.name: recipe.name for recipe in ARM_RECIPES if recipe.kind != "random"},
     **{f"{x}-proficient+random": f"{x}-proficient" for x in ("lift", "can", "square")},
