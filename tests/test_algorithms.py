@@ -16,7 +16,7 @@ from offrl_lab.nets.critics import TwinCritic
 UNIT_ACTIONS = "MountainCarContinuous-v0"  # lends its bounds of -1 and 1
 VALUE_METHODS = {
     "sac": {},
-    "cql": {"penalty": 0.1, "reward_scale": 1, "temperature": None},
+    "cql": {"penalty": 0.1, "reward_scale": 1, "temperature": None, "clone_share": 0},
     "td3bc": {},
     "iql": {"reward_scale": 1},
     "fisher_brc": {"reward_bonus": 0, "penalty": 0.001},
@@ -155,6 +155,16 @@ def test_cql_does_not_depend_on_the_units_of_the_reward():
     assert choice(agents[0]) == choice(agents[1])
     small, large = (agent.q_values(data.observations, data.actions) for agent in agents)
     np.testing.assert_allclose(1024 * small, large, rtol=1e-5)
+
+
+def test_cql_begins_by_cloning_and_then_stops():
+    data = bandit(np.full(50, 0.4), np.ones(50), env=UNIT_ACTIONS)
+    cloned = train("cql", data, steps=200, clone_share=0.999)
+    peak = cloned.algorithm.target.net.peak(torch.zeros(1, 2)).item()
+    assert [choice(cloned), peak] == pytest.approx([0.4, 0.4], abs=0.02)
+    history = train("cql", data, steps=10, clone_share=0.3).history
+    assert history.cloning_loss.notna().tolist() == history.gap.isna().tolist()
+    assert history.cloning_loss.dropna().index.tolist() == [1, 2, 3]
 
 
 def test_cqls_temperature_stays_where_it_is_put_or_else_adapts():

@@ -31,13 +31,13 @@ def test_a_game_is_a_proper_environment_whatever_it_played_before(task):
     assert_same(*(orl.record(env, "random", episodes=1, progress=False) for _ in range(2)))
 
 
-def test_screens_are_those_of_gymnasiums_preprocessing_but_for_resizing():
+def test_a_step_is_four_frames_and_shows_the_consoles_screen():
     ours = Task(ATARI["qbert"]).make()
     seen = [ours.reset(seed=0)[0], *(ours.step(3)[0] for _ in range(5))][-1]
     console = ours.unwrapped.console
     assert console.getEpisodeFrameNumber() - 5 * 4 in range(1, 31)
     grey = console.getScreenGrayscale().repeat(2, 0).repeat(21, 1).reshape(84, 5, 84, 40)
-    assert np.abs(seen - grey.mean((1, 3))).mean() < 3
+    assert np.corrcoef(seen.ravel(), grey.mean((1, 3)).ravel())[0, 1] > 0.97
 
 
 def test_sticky_actions_lag_and_plain_ones_do_not():

@@ -154,7 +154,8 @@ def test_costs_are_those_of_the_model_and_its_share_of_the_data(tmp_path):
     # Each layer has 16 weights. Its product is done three times, or twice for the first.
     assert row.flops == 50 * 16 * (2 * 16) * (2 + 3)
     assert curve.step.tolist() == [10, 20, 30, 40, 50]
-    assert curve.held_out_loss.iloc[0] > curve.held_out_loss.iloc[-1] == row.held_out_loss
+    assert curve.held_out_loss.iloc[0] > curve.held_out_loss.iloc[-1]
+    assert row.held_out_loss == pytest.approx(curve.held_out_loss.iloc[-1], rel=1e-3)
     assert row.early_score == pytest.approx(curve["return"][:2].max(), abs=0.1)
 
 

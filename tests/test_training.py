@@ -26,7 +26,7 @@ def test_a_seed_fixes_the_result_whatever_else_happens(name, data):
 
 
 def test_history_has_losses_and_scores(data):
-    history = train("cql", data, steps=200, evaluations=4).history
+    history = train("cql", data, steps=200, evaluations=4, clone_share=0).history
     assert len(history) == 100 and history.index[-1] == 200
     assert history.score.dropna().index.tolist() == [50, 100, 150, 200]
     assert history[["td_loss", "gap", "q_data", "seconds"]].notna().all(axis=None)
@@ -67,7 +67,7 @@ def test_an_interrupt_leaves_a_usable_agent(data, monkeypatch, tmp_path):
 
 def test_divergence_stops_the_run_and_names_the_loss():
     with pytest.raises(orl.DivergenceError, match="td_loss became inf at update 1"):
-        train("cql", episodes([[1e30, 1e30]]), steps=10**7, reward_scale=1)
+        train("cql", episodes([[1e30, 1e30]]), steps=10**7, reward_scale=1, clone_share=0)
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)

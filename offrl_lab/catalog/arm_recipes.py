@@ -46,10 +46,8 @@ class ArmRecipe:
         if self.kind not in SKILLS:
             return {"quick": 120 * FIXED_LENGTH, "paper": 1_500 * FIXED_LENGTH}
         length = LENGTHS[self.scene][list(SKILLS).index(self.kind)]
-        return {
-            "quick": 100 * length,
-            "paper": (200 if self.kind == "proficient" else 100) * length,
-        }
+        published = 200 if self.kind == "proficient" else 100
+        return {"quick": 100 * length, "paper": published * length}
 
     def fingerprint(self) -> str:
         return f"r{REVISION}"
@@ -61,10 +59,8 @@ class ArmRecipe:
             dense = load(f"{self.name}-dense", size=steps, progress=progress)
             rewards = (dense.rewards >= 1).astype(np.float64)
             return replace(dense, rewards=rewards, task=arm_task(self.scene), name=self.name)
-        rng, task = (
-            np.random.default_rng(list(self.name.encode())),
-            arm_task(self.scene, "dense" in self.kind),
-        )
+        rng = np.random.default_rng(list(self.name.encode()))
+        task = arm_task(self.scene, shaped=self.kind == "mixed-dense")
         played = replace(task, time_limit=LONGEST_DEMONSTRATION)
         if self.kind not in SKILLS:
             played = replace(task, kwargs=task.kwargs | {"carry_on": True}, time_limit=FIXED_LENGTH)

@@ -69,8 +69,9 @@ def one_of(setting: str, value: int) -> Change:
     return Change(settings={setting: value})
 
 
-def diluted(at: At) -> Change:
-    return adding("random")(at) if at["dataset"].endswith("+random") else Change()
+def for_arms(at: At) -> Change:
+    extra = adding("random")(at).transform if at["dataset"].endswith("+random") else ()
+    return Change() if at["dataset"] == DOOR else Change(extra, RAW)
 
 
 NINE = at_levels("medium", "medium-replay", "medium-expert")
@@ -89,6 +90,8 @@ VARIANTS = {
     **{f"width {k}": one_of("width", k) for k in (16, 256)},
 }
 ARM_METHODS = ["bc", "bc_transformer", "dt", "cql"]
+# As in the paper. An object at rest barely tilts, so normalising would blow up the least nudge.
+RAW = {"normalise": False}
 DOOR = "D4RL/door/human-v2"  # human demonstrations, by Rajeswaran et al.
 ARMS = {
     **{recipe.name: recipe.name for recipe in ARM_RECIPES if recipe.kind != "random"},
@@ -181,7 +184,7 @@ _ALL = (
         adjust=like_for_like,
         trials=INDEPENDENT + BURSTY,
     ),
-    Grid("demonstrators", ARMS, ARM_METHODS, adjust=diluted),
+    Grid("demonstrators", ARMS, ARM_METHODS, adjust=for_arms),
     # Every size of data and of model gets the same number of updates.
     Grid(
         "scaling",

@@ -33,6 +33,7 @@ class Reference(NamedTuple):
 
 SUCCESS = Reference(0.0, 1.0, "the share of episodes that succeed", by_success=True)
 _D4RL = "D4RL's reference returns, measured on the v2 task"
+_DQN = "random play and the last checkpoint of our DQN"
 _HUMAN = "the scale of the sequence-modelling paper's code"
 REFERENCES = {
     "Hopper": Reference(-20.272305, 3234.3, _D4RL),
@@ -42,6 +43,10 @@ REFERENCES = {
     "offrl_lab/Atari-Qbert": Reference(164, 13_455, _HUMAN),
     "offrl_lab/Atari-Seaquest": Reference(68, 42_055, _HUMAN),
     "offrl_lab/Atari-Pong": Reference(-21, 15, _HUMAN),
+    "offrl_lab/MinAtar-Breakout": Reference(0.4, 8.3, _DQN),
+    "offrl_lab/MinAtar-Seaquest": Reference(0.1, 6.4, _DQN),
+    "offrl_lab/MinAtar-Asterix": Reference(0.44, 6.7, _DQN),
+    "offrl_lab/MinAtar-SpaceInvaders": Reference(4.0, 28.7, _DQN),
     **{f"offrl_lab/Arm-{scene}": SUCCESS for scene in ("Lift", "Can", "Square", "Transport")},
     "offrl_lab/Maze": Reference(0.0, 100.0, "the rewards for the pit and for the goal"),
 }
