@@ -78,13 +78,12 @@ def test_a_time_out_is_backed_up_and_a_termination_is_not(name):
     """Two states pay 10 and lead to themselves. One terminates; the other only times out."""
     states = np.tile([0.0, 1.0], 100)
     actions = np.random.default_rng(0).uniform(-1, 1, 200)
+    settings = VALUE_METHODS.get(name, {"penalty": 0.1})
     if name == "discrete":
         name, actions = "cql", (actions > 0).astype(int)
     flags = dict(terminals=states == 0, timeouts=states == 1)
     data = rows(states, actions=actions, rewards=[10] * 200, next_observations=states, **flags)
-    agent = train(
-        name, data, steps=600, discount=0.5, tau=0.1, critic_rate=5e-3, **VALUE_METHODS[name]
-    )
+    agent = train(name, data, steps=600, discount=0.5, tau=0.1, critic_rate=5e-3, **settings)
     q = agent.q_values(data.observations, data.actions)
     assert q[0::2].mean() == pytest.approx(10, abs=1.5)
     assert q[1::2].mean() == pytest.approx(10 / (1 - 0.5), abs=2.5)

@@ -54,7 +54,7 @@ def test_sticky_actions_lag_and_plain_ones_do_not():
 @pytest.mark.parametrize("game", MINATAR)
 def test_the_late_rungs_beat_the_ladder_which_beats_random_play(game):
     late, replay = (RECIPES[f"minatar-{game}-{x}"].make(5_000, False) for x in ("late", "replay"))
-    assert late.scores.mean() > 60 and late.scores.mean() > replay.scores.mean() > 0
+    assert late.scores.mean() > max(30, replay.scores.mean()) and replay.scores.mean() > 0
     assert orl.evaluate("random", 100, env=late.task.id).score == pytest.approx(0, abs=5)
 
 

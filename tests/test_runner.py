@@ -180,7 +180,9 @@ def test_the_books_rows_were_recorded_with_todays_presets():
     """If this fails, a preset has changed: raise that algorithm's revision."""
     rows = store.read_rows(store.BOOK)
     for cell in (cell for grid in grids.GRIDS.values() for cell in grid.cells()):
-        config = resolve(algorithms.lookup(cell.algorithm), "quick", cell.identity["overrides"])
+        family = {"minatar": "boards", "atari": "screens"}.get(cell.data.split("-")[0], "vectors")
+        kind = algorithms.lookup(cell.algorithm)
+        config = resolve(kind, "quick", cell.identity["overrides"], family)
         today = {k: v for k, v in json.loads(json.dumps(vars(config))).items() if v is not None}
         for row in rows.get(cell.key, {}).values():
             assert row["config"] | today == today | row["config"]

@@ -104,7 +104,7 @@ def test_add_refuses_to_add_less_than_was_asked():
 @given(datasets())
 def test_no_transform_alters_its_input(data):
     before = data.fingerprint()
-    arguments = dict(best=[0.5], worst=[0.5], relabel=[lambda s, a, r: -r])
+    arguments = dict(best=[0.5], subset=[0.5], worst=[0.5], relabel=[lambda s, a, r: -r])
     for name in transforms.__all__:
         others = [data] if name in ("add", "concat", "mix") else arguments.get(name, [])
         assert getattr(transforms, name)(data, *others) is not data

@@ -69,7 +69,7 @@ class Grid:
     """Every combination of a dataset, an algorithm and one level of each factor.
 
     Attributes:
-        datasets: Built-in names and Minari ids, or a mapping from labels to those and `Dataset`s.
+        datasets: Built-in names and Minari ids, or a mapping from labels to those and datasets.
         algorithms: Built-in names, or a mapping from labels to names and `Algorithm` subclasses.
         factors: For each factor, its levels and the `Change` that each makes. A level may be a
             function that returns one, given a dict of the cell's labels and its "preset".
