@@ -12,7 +12,7 @@ import offrl_lab as orl
 from offrl_lab.data.batches import Shapes
 from offrl_lab.data.frames import Frames
 from offrl_lab.data.sampling import Normaliser, StepSampler
-from offrl_lab.nets.images import Convolutions
+from offrl_lab.nets.images import Convolutions, contrasts
 
 
 class Comet(gym.Env):
@@ -102,6 +102,14 @@ def test_screens_get_dqns_convolutions():
     net = Convolutions(4, shapes._replace(image=(4, 84, 84)).family)
     assert net(screens).shape == (2, 5, 3136)
     assert sum(weights.numel() for weights in net.parameters()) == 8_224 + 32_832 + 36_928
+
+
+def test_contrasts_hide_what_stands_still():
+    pixels = torch.rand(1, 1, 5, 5).repeat(1, 4, 1, 1)
+    pixels[0, 0, 2, 3] += 0.25
+    shown = contrasts(pixels)
+    assert shown[0, :3].nonzero().tolist() == [[0, 2, 3]]
+    torch.testing.assert_close(shown[0, 3], pixels[0, 3] - pixels[0, 3].mean())
 
 
 def test_sampled_actions_follow_the_evaluations_seed():
