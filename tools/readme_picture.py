@@ -1,4 +1,4 @@
-"""Draw the README's picture from chapter 1's two agents.
+"""Draw the README's picture from chapter 1's two methods: the middle of three seeds of each.
 
 python tools/readme_picture.py
 """
@@ -10,11 +10,15 @@ from offrl_lab.viz.page import render
 from offrl_lab.viz.rollout_replay import poses, tracks_of
 
 data = orl.load("hopper-medium-replay")
-clones = [orl.train("bc", data, steps=4000, seed=seed) for seed in range(3)]
+
+
+def middle(name: str, **settings: int) -> orl.Agent:
+    agents = [orl.train(name, data, steps=4000, seed=seed, **settings) for seed in range(3)]
+    return sorted(agents, key=lambda agent: orl.evaluate(agent, 10).score)[1]
+
+
 agents = {
-    "Behaviour cloning": sorted(clones, key=lambda bc: orl.evaluate(bc, 10).score)[1],
-    "Decision Transformer": orl.train(
-        "dt", data, steps=4000, context=1, horizon=1, batch_size=192, rate=5e-3
-    ),
+    "Behaviour cloning": middle("bc"),
+    "Decision Transformer": middle("dt", batch_size=192, layers=1, context=1, horizon=1),
 }
 (Path(__file__).parents[1] / "docs/hoppers.webp").write_bytes(render(poses(tracks_of(agents))))
