@@ -8,9 +8,10 @@ from offrl_lab.viz.method_guide import guide
 from offrl_lab.viz.page import show, source
 from offrl_lab.viz.plots import learning_curves, return_histogram
 from offrl_lab.viz.rollout_replay import replay
-from offrl_lab.viz.style import COLOURS, LABELS, subplots
+from offrl_lab.viz.style import CHECKPOINTS, COLOURS, LABELS, subplots
 
 __all__ = [
+    "CHECKPOINTS",
     "COLOURS",
     "LABELS",
     "compare",

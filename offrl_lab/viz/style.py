@@ -37,6 +37,7 @@ LABELS = {
     "fisher_brc": "Fisher-BRC",
     "sac": "SAC",
 }
+CHECKPOINTS = {"last": "score", "best": "best_score"}  # the columns of `results` that hold each
 WIDTH = 6.4  # inches: the width of the book's text
 STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
