@@ -19,6 +19,6 @@ def middle(name: str, **settings: int) -> orl.Agent:
 
 agents = {
     "Behaviour cloning": middle("bc"),
-    "Decision Transformer": middle("dt", batch_size=192, layers=1, context=1, horizon=1),
+    "Decision Transformer": middle("dt", batch_size=192, context=1, horizon=1),
 }
 (Path(__file__).parents[1] / "docs/hoppers.webp").write_bytes(render(poses(tracks_of(agents))))
